@@ -1,0 +1,1 @@
+"""Check that code calls its dependencies the way their pinned revisions expect."""
