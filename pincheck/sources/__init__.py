@@ -1,0 +1,1 @@
+"""Trees of files, and the source that each pin stands for."""

@@ -1,0 +1,8 @@
+"""Which files are likely to be read, by name. This only steers downloads: any file can be read."""
+
+PYTHON = (".py", ".pyi")
+SOURCE = (
+    *PYTHON, ".pyx", ".pxd", ".pxi", ".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".h", ".hh", ".hpp", ".hxx", ".cuh",
+    ".inl", ".inc", ".rs", ".toml", ".cfg", ".cmake", "CMakeLists.txt", "meson.build", "BUILD", ".bazel", ".in", ".pth",
+    ".gitmodules", "py.typed", "PKG-INFO", "METADATA", "RECORD", "top_level.txt", "requires.txt", "VERSION",
+)  # fmt: skip

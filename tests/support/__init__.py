@@ -1,0 +1,1 @@
+"""What tests build their input from: git repositories, archives and an index on the loopback address."""
