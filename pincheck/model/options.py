@@ -1,6 +1,12 @@
 """What a run is asked to do: the project's settings, and the options of one call."""
 
+from typing import Literal
+
 from msgspec import Struct
+
+from pincheck.model.finding import Severity
+
+FailOn = Literal["error", "warning"]
 
 
 class DeclaredPin(Struct, frozen=True, forbid_unknown_fields=True):
@@ -10,6 +16,16 @@ class DeclaredPin(Struct, frozen=True, forbid_unknown_fields=True):
     url: str
     file: str
     pattern: str = ""
+
+
+class Override(Struct, frozen=True, forbid_unknown_fields=True):
+    """A `[[tool.pincheck.override]]` table: other choices for the findings of some packages or paths."""
+
+    packages: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    severity: dict[str, Severity] = {}
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -22,6 +38,15 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     pin: tuple[DeclaredPin, ...] = ()
     accepted: dict[str, str] = {}
     """By package, the revision past which history is not read."""
+    select: tuple[str, ...] = ()
+    """The only codes to report. Empty means all."""
+    ignore: tuple[str, ...] = ()
+    severity: dict[str, Severity] = {}
+    override: tuple[Override, ...] = ()
+    fail_on: FailOn = "error"
+    baseline: str = ""
+    min_checked: float = 0.0
+    """The least share of uses that must be checked, from 0 to 1."""
 
 
 class Access(Struct, frozen=True):

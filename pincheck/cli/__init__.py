@@ -1,0 +1,60 @@
+"""Arguments in, exit status out.
+
+A command is a row in `COMMANDS` and a module of the same name, with `EXAMPLES`, `configure(parser)` and
+`run(arguments) -> int`. Only the module that is asked for is imported.
+"""
+
+import os
+import sys
+from importlib import import_module
+
+from pincheck.model.errors import NoVerdictError
+
+COMMANDS = {
+    "check": "check the project's calls against its pins (the default)",
+    "pins": "list every pin, where it is written, and its extras",
+    "api": "print a package's signatures at a revision",
+    "accept": "record that today's callers are right for today's pin",
+    "explain": "say what a finding code means",
+    "cache": "show or clear the cache",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        return _dispatch(sys.argv[1:] if argv is None else argv)
+    except KeyboardInterrupt:
+        import signal
+
+        # Dying of the signal stops a calling shell's loop too, and waits for no download.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+        return 130
+    except Exception as error:
+        if os.environ.get("PINCHECK_DEBUG") and not isinstance(error, NoVerdictError):
+            raise
+        from pincheck.cli.terminal import complain
+
+        complain(_cause(error))
+        return 2
+
+
+def _dispatch(words: list[str]) -> int:
+    from pincheck.cli.arguments import parser_for
+
+    named = words[0] if words and words[0] in COMMANDS else None
+    command = import_module(f"pincheck.cli.{named or 'check'}")
+    parser = parser_for(named, COMMANDS, command.EXAMPLES)
+    command.configure(parser)
+    status: int = command.run(parser.parse_intermixed_args(words[1:] if named else words))
+    return status
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, NoVerdictError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "the memory limit was reached. Give the run more, or narrow it with --only."
+    if isinstance(error, OSError):
+        return f"{error}. Mend that, and run again."
+    return f"internal error: {type(error).__name__}: {error}. Please report it; PINCHECK_DEBUG=1 shows where."

@@ -1,0 +1,1 @@
+"""One run, from a project's files to its report."""
