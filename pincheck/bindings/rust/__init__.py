@@ -1,0 +1,1 @@
+"""Enough of Rust to read the items of a crate."""

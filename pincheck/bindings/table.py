@@ -1,0 +1,46 @@
+"""What a reader found in one compiled module."""
+
+from collections.abc import Callable, Iterable
+
+from pincheck.model.definition import Definition
+
+Entry = Definition | Callable[[], Definition]
+
+
+class Table:
+    """Declarations under construction. A callable entry is worked out on first use, because that reads more files."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.open: set[str] = set()
+        # Modules whose contents were left for a reading that is focused on them.
+        self.unread: set[str] = set()
+
+    def find(self, name: str) -> Definition | None:
+        entry = self.entries.get(name)
+        if callable(entry):
+            entry = self.entries[name] = entry()
+        return entry
+
+    def members(self, name: str) -> Iterable[str]:
+        return members_of(self.entries, name)
+
+    def is_open(self, name: str) -> bool:
+        return name in self.open
+
+
+def members_of(names: Iterable[str], owner: str) -> list[str]:
+    inside = (name[len(owner) + 1 :] for name in names if name.startswith(owner + "."))
+    return [name for name in inside if "." not in name]
+
+
+def is_within(name: str, owner: str) -> bool:
+    return name == owner or name.startswith(owner + ".")
+
+
+def unread_module(name: str) -> Table:
+    """A module that is known to exist, and whose contents are not."""
+    table = Table()
+    table.entries[name] = Definition("module")
+    table.open.add(name)
+    return table
