@@ -30,6 +30,18 @@ class Pin(Struct, frozen=True):
     patches: tuple[str, ...] = ()
     index: str = ""
     """The index that the project names for this package."""
+    extra_indexes: tuple[str, ...] = ()
+    """Further indexes that the pin's file names."""
+    find_links: tuple[str, ...] = ()
+    """Pages or folders of archives that the pin's file names. A folder is relative to the tree's root."""
+    requested: str = ""
+    """The branch, tag or hash that a lock resolved to `revision`."""
+    indirect: bool = False
+    """Whether only a lock names it, as a dependency of a dependency."""
+    unnamed: bool = False
+    """Whether `package` is only a guess from the address."""
+    files: tuple[str, ...] = ()
+    """For a build pin, every file that it is read from. The first names the repository."""
 
     @property
     def identity(self) -> tuple[str, ...]:

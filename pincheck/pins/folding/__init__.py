@@ -1,0 +1,1 @@
+"""Constant folding of `setup.py` and Starlark. It walks the syntax tree: none of the file's code ever runs."""
