@@ -45,6 +45,10 @@ def _dispatch(words: list[str]) -> int:
     named = words[0] if words and words[0] in COMMANDS else None
     command = import_module(f"pincheck.cli.{named or 'check'}")
     parser = parser_for(named, COMMANDS, command.EXAMPLES)
+    if not named and words and words[0].isalpha() and not os.path.exists(words[0]):
+        from pincheck.settings.names import suggestion
+
+        parser.error(f"`{words[0]}` is neither a command nor a path. {suggestion(words[0], COMMANDS)}")
     command.configure(parser)
     status: int = command.run(parser.parse_intermixed_args(words[1:] if named else words))
     return status

@@ -15,7 +15,7 @@ _STATUS = "exit status:\n  0 passed, 1 failed, 2 no verdict (the cause is on sta
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        complain(f"{message}. See `{self.prog} --help`.")
+        complain(f"{message}{'.' * (not message.endswith('?'))} See `{self.prog} --help`.")
         self.exit(2)
 
     def print_help(self, file: Any = None) -> None:
