@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.18)
+project(copy_engine LANGUAGES CXX)
+find_package(Python COMPONENTS Interpreter Development.Module REQUIRED)
+find_package(nanobind CONFIG REQUIRED)
+nanobind_add_module(_core python/core.cpp)
+install(TARGETS _core DESTINATION copy_engine)

@@ -1,0 +1,3 @@
+from ._core import put, wait
+
+__all__ = ["put", "wait"]
