@@ -14,14 +14,12 @@ from pincheck.model.span import Span
 CODE = "stale-baseline"
 
 
-def check(entry: Span, code: str, path: str, package: str, symbol: str) -> Finding:
+def check(entry: Span, code: str, path: str, symbol: str) -> Finding:
     subject = f" of {symbol}" if symbol else ""
     return Finding(
         CODE,
         "warning",
         entry,
         f"the baseline lists `{code}`{subject} in {path}, which is no longer found",
-        package,
-        symbol,
         notes=(("fix", "write the baseline again (pincheck --write-baseline FILE)"),),
     )

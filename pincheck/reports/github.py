@@ -14,7 +14,8 @@ def render(report: Report, view: View) -> str:
     turns = [(turn, finding, len(group)) for group in causes(report.findings) for turn, finding in enumerate(group)]
     for turn, finding, places in sorted(turns, key=lambda row: row[0]):
         lines.append(_annotation(finding, 0 if turn else places - 1, report.folder))
-    lines += [f"note: {printable(note)}" for note in report.notes]
+    # The runner also obeys `##[command]`, anywhere in a plain line.
+    lines += [f"note: {printable(note).replace('##[', '## [')}" for note in report.notes]
     return page([*lines, summary(report)])
 
 

@@ -74,7 +74,7 @@ def _cause(group: list[Finding], folder: str, view: View) -> list[str]:
     return [
         f"- **{first.severity}** {_code(first.code)}: {_text(first.message)}",
         f"  - at {', '.join(_code(folder + str(finding.span)) for finding in shown)}{rest}",
-        *(f"  - {_text(name)} {_text(text) if name == 'fix' else _code(text)}" for name, text in first.notes),
+        *(f"  - {_text(name)}: {_text(text) if name == 'fix' else _code(text)}" for name, text in first.notes),
     ]
 
 

@@ -91,9 +91,7 @@ def stale(entries: Sequence[Entry], path: Path, root: Path) -> list[Finding]:
     path = path.resolve()
     name = Path(os.path.relpath(path, root)).as_posix() if path.drive == root.drive else path.name
     return [
-        stale_baseline.check(
-            Span(name, lines.get(entry.digest, 1)), entry.code, entry.path, entry.package, entry.symbol
-        )
+        stale_baseline.check(Span(name, lines.get(entry.digest, 1)), entry.code, entry.path, entry.symbol)
         for entry in entries
     ]
 

@@ -25,14 +25,17 @@ def ignores_in(path: str, text: str) -> tuple[Ignore, ...]:
     lines = re.split(r"\r?\n" if path.endswith(".ipynb") else r"\r\n?|\n", text)
     starts = _python_comments(lines) if path.endswith((".py", ".pyi", ".pyw", ".ipynb")) else _other_comments(lines)
     ignores = []
+    code_row = 0
     for row, start in starts:
         line = lines[row]
         if found := re.compile(_COMMENT).search(line, start):
             codes = tuple(dict.fromkeys(re.findall(r"[^\s,]+", (found[1] or "").lower().replace("_", "-"))))
             reason = re.split(_OTHER_TOOL, found[2])[0].strip(" \t#:-")
             span = Span(path, places[row], found.start() + 1, places[row], len(line.rstrip()) + 1)
-            code_rows = (later for later in range(row, len(lines)) if lines[later].lstrip()[:1] not in ("", "#"))
-            ignores.append(Ignore(span, places[next(code_rows, row)], codes, reason, line))
+            code_row = max(code_row, row)
+            while code_row < len(lines) - 1 and lines[code_row].lstrip()[:1] in ("", "#"):
+                code_row += 1
+            ignores.append(Ignore(span, places[code_row], codes, reason, line))
     return tuple(ignores)
 
 
