@@ -4,8 +4,10 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+from pincheck.model.address import redact
 from pincheck.model.pin import Pin
 from pincheck.pins.located import UNKNOWN, cut, group, span_of, strip, substitute
+from pincheck.settings.names import normalised
 
 ARCHIVE_ENDINGS = (".whl", ".zip", ".tar.gz", ".tgz", ".tar.bz2", ".tbz", ".tar.xz", ".txz", ".tar")
 
@@ -24,10 +26,6 @@ class PinError(ValueError):
     """Why a text is no pin. The reader adds the file and line."""
 
 
-def normalise(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
-
-
 def is_hash(revision: str) -> bool:
     return re.fullmatch(r"[0-9a-fA-F]{7,64}", revision) is not None
 
@@ -43,7 +41,7 @@ def same_commit(one: str, other: str) -> bool:
 
 def shown(text: str) -> str:
     """A text for a message: short, and without credentials."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text).replace(UNKNOWN, "...")
+    text = redact(text).replace(UNKNOWN, "...")
     return repr(text if len(text) <= 120 else text[:117] + "...")
 
 
@@ -77,7 +75,7 @@ def git_pin(package: str, url: str, revision: str, subdirectory: str = "") -> Pi
         raise PinError(f"{shown(revision)} is not a git revision; write a commit hash, a tag or a branch")
     name = repository_key(url).rpartition("/")[2]
     return Pin(
-        normalise(package or name),
+        normalised(package or name),
         "git",
         revision.lower() if len(revision) in (40, 64) and is_hash(revision) else str(revision),
         str(url),
@@ -125,9 +123,9 @@ def path_pin(package: str, path: str, folder: str) -> Pin:
     place = posixpath.normpath(written if re.match(r"\w:/", written) else posixpath.join(folder, written))
     name, version = _release_in(place)
     if place.lower().endswith(ARCHIVE_ENDINGS):
-        return Pin(normalise(package or name), "archive", version, place, span=span_of(path), unnamed=not package)
+        return Pin(normalised(package or name), "archive", version, place, span=span_of(path), unnamed=not package)
     name = posixpath.basename(place)
-    return Pin(normalise(package or name), "path", url=place, span=span_of(path), unnamed=not package)
+    return Pin(normalised(package or name), "path", url=place, span=span_of(path), unnamed=not package)
 
 
 def _archive_pin(package: str, address: str, subdirectory: str, hashes: tuple[str, ...]) -> Pin:
@@ -138,7 +136,7 @@ def _archive_pin(package: str, address: str, subdirectory: str, hashes: tuple[st
         name, revision = _release_in(unquote(address.partition("?")[0]))
         span = span_of(address)
     return Pin(
-        normalise(package or name),
+        normalised(package or name),
         "archive",
         str(revision),
         str(address),

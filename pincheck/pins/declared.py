@@ -21,9 +21,7 @@ def declared_sources(reader: Reader, settings: Settings, root: str) -> list[Sour
         with draft.reading(None):
             document = draft.read(draft.path)
             if not document:
-                raise PinError(
-                    f"[[tool.pincheck.pin]] names this file for {declared.package}; add it, or correct `file`"
-                )
+                raise PinError(f"the file for {declared.package} does not exist; correct [[tool.pincheck.pin]]")
             revision = _revision(document, declared)
             with draft.reading(revision):
                 url, _, fragment = declared.url.removeprefix("git+").partition("#")
@@ -51,9 +49,7 @@ def _revision(document: Document, declared: DeclaredPin) -> str:
         found = words if len(words) == 1 else hashes
     if len(set(found)) != 1 or not found[0]:
         count = "several revisions" if len(set(found)) > 1 else "no revision"
-        raise PinError(
-            f"it holds {count} for {declared.package}; give [[tool.pincheck.pin]] a `pattern` that finds one"
-        )
+        raise PinError(f"it holds {count} for {declared.package}; give [[tool.pincheck.pin]] a `pattern` for it")
     return found[0]
 
 

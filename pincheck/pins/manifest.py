@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from pincheck.model.pin import Pin
 from pincheck.model.span import Span
-from pincheck.pins.address import PinError, normalise
+from pincheck.pins.address import PinError
 from pincheck.pins.located import Document, span_of
 from pincheck.pins.requirement import extras_asked, read_requirement
+from pincheck.settings.names import normalised
 
 
 class Include(Struct, frozen=True):
@@ -63,7 +64,7 @@ class Draft:
     def name(self, name: object) -> None:
         self.manifest.is_project = True
         if isinstance(name, str) and name:
-            self.manifest.name = normalise(str(name))
+            self.manifest.name = normalised(str(name))
 
     @contextmanager
     def reading(self, text: object) -> Iterator[None]:
@@ -74,7 +75,7 @@ class Draft:
             self.manifest.problems.append(f"{self.place(text)}: {error}")
 
     def add(self, pin: Pin, extras: tuple[str, ...] = (), into: list[Pin] | None = None) -> None:
-        pin = replace(pin, extras=tuple(map(normalise, extras)), span=pin.span or Span(self.path))
+        pin = replace(pin, extras=tuple(map(normalised, extras)), span=pin.span or Span(self.path))
         (self.manifest.pins if into is None else into).append(pin)
 
     def require(self, text: object, extras: tuple[str, ...] = (), into: list[Pin] | None = None) -> None:
@@ -86,11 +87,11 @@ class Draft:
     def add_required(self, pin: Pin, text: str, extras: tuple[str, ...], into: list[Pin] | None = None) -> None:
         """A project that requires itself only joins its extras."""
         if pin.package == self.manifest.name:
-            self.manifest.implied += [(normalise(own), other) for own in extras for other in extras_asked(text)]
+            self.manifest.implied += [(normalised(own), other) for own in extras for other in extras_asked(text)]
         else:
             self.add(pin, extras, into)
 
     def include(self, path: str, extras: tuple[str, ...] = (), constrains: bool = False) -> None:
         self.manifest.includes.append(
-            Include(self.beside(path), self.place(path), tuple(map(normalise, extras)), constrains)
+            Include(self.beside(path), self.place(path), tuple(map(normalised, extras)), constrains)
         )

@@ -14,8 +14,6 @@ from pincheck.pins.data import FormatError
 from pincheck.pins.located import Document
 from pincheck.pins.manifest import Draft, Manifest
 
-LARGEST_FILE = 64 << 20
-
 Digests = dict[str, str]
 """By path, the content that a result came from. Empty text means that the file was absent."""
 
@@ -41,13 +39,10 @@ class Reader:
     def document(self, path: str) -> Document | None:
         if not self.digest(path):
             return None
-        data = self.tree.read(path)
-        if len(data) > LARGEST_FILE:
-            raise FormatError(1, f"{path} is past the limit of {LARGEST_FILE >> 20} MB for a file of pins; exclude it")
-        return Document(path, decode(data))
+        return Document(path, decode(self.tree.read(path)))
 
     def manifest(self, path: str, form: str) -> Manifest:
-        """`form` is a module in `formats`, then `:` and its function if that is not `parse`. Do not change the result."""
+        """`form` is a module in `formats`, with `:FUNCTION` unless that is `parse`. Do not change the result."""
         return self.remembered(f"{form} {path} {self.digest(path)}", Manifest, lambda own: own._parse(path, form))
 
     def remembered(self, key: str, kind: type[T], compute: Callable[["Reader"], T]) -> T:

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.pin import Pin
-from pincheck.pins.address import PinError, address_pin, is_address, normalise, shown
+from pincheck.pins.address import PinError, address_pin, is_address, shown
 from pincheck.pins.located import UNKNOWN, cut, group, span_of, strip
+from pincheck.settings.names import normalised
 
 _HEAD = r"([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)\s*(?:\[([\w\s,.-]*)\])?\s*"
 _PLAIN_CLAUSE = r"(?:[=!<>]=|[<>])\d+(?:\.\d+)*"
@@ -52,14 +53,14 @@ def release_pin(package: str, specifier: str, whole: str = "") -> Pin:
     clauses = [_clause(part, whole or specifier) for part in specifier.split(",") if part.strip()]
     exact = re.search(r"(?<![^\s,])===?\s*([^\s,*=]+)\s*(?:,|$)", specifier)
     if exact:
-        return Pin(normalise(package), "version", exact[1], span=span_of(group(exact, 1)))
-    return Pin(normalise(package), "range", ",".join(clauses), span=span_of(specifier or whole))
+        return Pin(normalised(package), "version", exact[1], span=span_of(group(exact, 1)))
+    return Pin(normalised(package), "range", ",".join(clauses), span=span_of(specifier or whole))
 
 
 def extras_asked(text: str) -> list[str]:
     """The names in `package[a, b]`."""
     head = re.match(_HEAD, text.strip())
-    return [normalise(name.strip()) for name in (head[2] or "").split(",") if name.strip()] if head else []
+    return [normalised(name.strip()) for name in (head[2] or "").split(",") if name.strip()] if head else []
 
 
 def _clause(text: str, whole: str) -> str:

@@ -3,11 +3,12 @@
 from msgspec.structs import replace
 
 from pincheck.model.pin import Pin
-from pincheck.pins.address import PinError, address_pin, git_pin, normalise, path_pin, split_revision
+from pincheck.pins.address import PinError, address_pin, git_pin, path_pin, split_revision
 from pincheck.pins.data import Table, string
 from pincheck.pins.located import cut, span_of, strip
 from pincheck.pins.manifest import Draft
 from pincheck.pins.requirement import release_pin
+from pincheck.settings.names import normalised
 
 _REVISION_KEYS = ("rev", "ref", "tag", "branch")
 
@@ -48,4 +49,4 @@ def locked_release(package: Table) -> Pin:
     name, version = string(package, "name"), string(package, "version")
     if not name or not version:
         raise PinError("a locked package has no name or no version; write the lock again")
-    return Pin(normalise(name), "version", release_pin(name, f"=={version}").revision, span=span_of(version))
+    return Pin(normalised(name), "version", release_pin(name, f"=={version}").revision, span=span_of(version))

@@ -214,8 +214,8 @@ class Walk:
                 return {name: each for name, each in pairs if isinstance(name, str)}
             case ast.BinOp(left, op, right):
                 return across(lambda a, b: _binary(op, a, b), self.value(left, scope), self.value(right, scope))
-            case ast.BoolOp(op, operands):
-                return self._logical(isinstance(op, ast.Or), operands, scope)
+            case ast.BoolOp(connective, operands):
+                return self._logical(isinstance(connective, ast.Or), operands, scope)
             case ast.UnaryOp(ast.Not(), operand):
                 answer = truth(self.value(operand, scope))
                 return Opaque() if answer is None else not answer
@@ -242,10 +242,10 @@ class Walk:
             case ast.Lambda():
                 return Function(node, scope, self.document)
             case ast.Call():
-                return self._call(node, scope)
+                return self.call(node, scope)
         return Opaque()
 
-    def _call(self, node: ast.Call, scope: Scope) -> Any:
+    def call(self, node: ast.Call, scope: Scope) -> Any:
         arguments = self._spread(node.args, scope)
         keywords = self._mapping([(keyword.arg, keyword.value) for keyword in node.keywords], scope)
         method = node.func.attr if isinstance(node.func, ast.Attribute) else ""

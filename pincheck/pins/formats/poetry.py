@@ -6,12 +6,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from pincheck.model.pin import Pin
-from pincheck.pins.address import PinError, address_pin, git_pin, normalise, shown
+from pincheck.pins.address import PinError, address_pin, git_pin, shown
 from pincheck.pins.data import Table, first_string, items, load_toml, string, strings, table
 from pincheck.pins.located import Document, join, span_of, strip
 from pincheck.pins.manifest import Draft
 from pincheck.pins.requirement import release_pin
 from pincheck.pins.tables import locked_release, source_pin
+from pincheck.settings.names import normalised
 
 
 def read_settings(settings: Table, draft: Draft) -> None:
@@ -24,13 +25,13 @@ def read_settings(settings: Table, draft: Draft) -> None:
     extras: dict[str, list[str]] = {}
     for extra, names in table(settings, "extras").items():
         for name in strings(names):
-            extras.setdefault(normalise(name.partition("[")[0]), []).append(extra)
+            extras.setdefault(normalised(name.partition("[")[0]), []).append(extra)
     # Beside `[project]`'s own list, Poetry's table only says where those packages come from.
     standard = {pin.package for pin in manifest.pins if not pin.extras or pin.package not in extras}
     groups = [("", table(settings, "dependencies")), ("dev", table(settings, "dev-dependencies"))]
     for name, entry in table(settings, "group").items():
         groups.append((name, table(entry, "dependencies")))
-        manifest.implied += [(normalise(name), normalise(g)) for g in strings(table(entry).get("include-groups"))]
+        manifest.implied += [(normalised(name), normalised(g)) for g in strings(table(entry).get("include-groups"))]
     for group, dependencies in groups:
         for name, entries in dependencies.items():
             for entry in items(entries) if name.lower() != "python" else ():

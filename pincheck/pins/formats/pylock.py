@@ -33,8 +33,9 @@ def _locked(package: Table, draft: Draft) -> Pin:
     if archive := table(package, "archive"):
         pin = address_pin(name, string(archive, "url", "path"), draft.folder)
         digest = string(table(archive, "hashes"), "sha256")
-        hashes = (f"sha256:{digest}",) if digest else ()
-        return replace(pin, hashes=hashes, subdirectory=str(string(archive, "subdirectory")))
+        return replace(
+            pin, hashes=(f"sha256:{digest}",) if digest else (), subdirectory=str(string(archive, "subdirectory"))
+        )
     files = filter(None, [*items(package.get("wheels")), package.get("sdist")])
     digests = [string(table(file, "hashes"), "sha256") for file in files]
     hashes = tuple(f"sha256:{digest}" for digest in digests) if all(digests) else ()

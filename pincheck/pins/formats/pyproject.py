@@ -1,11 +1,11 @@
 """`pyproject.toml`: the standard tables, and dependencies that build back ends read from other files."""
 
-from pincheck.pins.address import normalise
 from pincheck.pins.data import Table, items, load_toml, string, strings, table
 from pincheck.pins.formats import pixi, poetry, uv
 from pincheck.pins.formats.requirements import read_lines
 from pincheck.pins.located import Document
 from pincheck.pins.manifest import Draft
+from pincheck.settings.names import normalised
 
 
 def parse(document: Document, draft: Draft) -> None:
@@ -35,7 +35,7 @@ def _groups(groups: Table, draft: Draft) -> None:
     for name, entries in groups.items():
         for entry in items(entries):
             if included := string(entry, "include-group"):
-                draft.manifest.implied.append((normalise(name), normalise(included)))
+                draft.manifest.implied.append((normalised(name), normalised(included)))
             else:
                 draft.require(entry, (name,))
 
@@ -56,7 +56,7 @@ def _hatch(hatch: Table, draft: Draft) -> None:
         for path in strings(paths):
             draft.include(path, (extra,))
     for name, environment in table(hatch, "envs").items():
-        draft.manifest.unlocked.append(normalise(name))
+        draft.manifest.unlocked.append(normalised(name))
         for key in ("dependencies", "extra-dependencies"):
             for requirement in strings(table(environment).get(key)):
                 # Braces are filled in from Hatch's matrix or the environment.

@@ -38,7 +38,7 @@ def _read_call(call: Call, draft: Draft) -> None:
         # setuptools takes `extra:marker` for a key.
         extra, _, marker = key.partition(":")
         lines = _lines(value)
-        # Text that shows a repository is a pin, and an error if the rest is unknown. Other unknown text may be anything.
+        # Text that shows a repository is a pin, so an unknown rest is an error. Other text may be anything.
         known = [line for line in lines if UNKNOWN not in line or "git+" in line]
         first = len(draft.manifest.pins)
         read_lines(known, draft, (extra,) if extra else ())

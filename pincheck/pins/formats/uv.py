@@ -6,11 +6,12 @@ from urllib.parse import parse_qs
 from msgspec.structs import replace
 
 from pincheck.model.pin import Pin
-from pincheck.pins.address import address_pin, git_pin, normalise, path_pin
+from pincheck.pins.address import address_pin, git_pin, path_pin
 from pincheck.pins.data import Table, first_string, items, load_toml, string, strings, table
 from pincheck.pins.located import Document, cut
 from pincheck.pins.manifest import Draft
 from pincheck.pins.tables import locked_release, source_pin
+from pincheck.settings.names import normalised
 
 
 def read_settings(settings: Table, draft: Draft) -> None:
@@ -30,10 +31,10 @@ def read_settings(settings: Table, draft: Draft) -> None:
         for source in items(sources):
             with draft.reading(first_string(source)):
                 if table(source).get("workspace"):
-                    pin = Pin(normalise(name), "path")
+                    pin = Pin(normalised(name), "path")
                 else:
                     index = indexes.get(string(source, "index") or "-", "")
-                    pin = source_pin(name, table(source), draft) or Pin(normalise(name), "range", index=index)
+                    pin = source_pin(name, table(source), draft) or Pin(normalised(name), "range", index=index)
                 extras = tuple(filter(None, [string(source, "extra", "group")]))
                 draft.add(replace(pin, marker=str(string(source, "marker"))), extras, manifest.sources)
 
