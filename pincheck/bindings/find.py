@@ -81,6 +81,14 @@ class _Modules:
             return read_module(
                 self.program, entry.path, name, focus if len(self.files.c_sources) > SMALL_TREE else None
             )
+        if entry.language == "cython":
+            from pincheck.bindings import cython
+
+            return cython.read_module(self.files, entry.path, name)
+        if entry.language == "rust":
+            from pincheck.bindings import pyo3
+
+            return pyo3.read_module(self.files, entry.path, name)
         return unread_module(name)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from pincheck.bindings.answers import Answers
+from pincheck.bindings.cpp.conditions import CHOICE
 from pincheck.bindings.cpp.constants import integer_value
 from pincheck.bindings.cpp.entities import Entity, read_outline
 from pincheck.bindings.cpp.macros import Macro, expand_file, parse_macro
@@ -113,7 +114,7 @@ class _Reader:
             if child.type != "enumerator" or child.has_error:
                 # After `#if`, `#include` or an unknown macro, counting on could give wrong values.
                 following = None
-                if text_of(child) != "/*?*/":
+                if not text_of(child).startswith(CHOICE):
                     self.table.open.add(self._name(name))
                 continue
             member, written = field_text(child, "name"), field_text(child, "value")

@@ -62,7 +62,8 @@ def operator_names(value: Value) -> list[str]:
     """The special methods that `def(self + self)`, `def(pickle(...))` and the like may add."""
     names = ""
     if isinstance(value, Call):
-        names = _CALLS.get(value.name, "")
+        sign = value.name.removeprefix("operator")
+        names = "i" + _BINARY[sign[:-1]] if sign[:-1] in _BINARY and sign[-1] == "=" else _CALLS.get(value.name, "")
     elif isinstance(value, Expression) and re.search(r"\bself\b", text_of(value.node)):
         operator = field_text(value.node, "operator")
         if value.node.type == "unary_expression":

@@ -5,7 +5,8 @@ import re
 from pincheck.bindings.brackets import STRING
 
 # Comments that stand for directives, so that a reader can tell that the list around them is not fixed.
-CHOICE, INCLUSION = "/*?*/", "/*#*/"
+CHOICE, INCLUSION = "/*?", "/*#*/"
+FIRST_ARM, NEXT_ARM, LAST_ARM_END = "/*?if*/", "/*?else*/", "/*?end*/"
 
 _LEXEME = re.compile(
     r'R"(?P<fence>[^\s()\\"]{0,16})\((?P<raw>.*?)(?:\)(?P=fence)"|\Z)'
@@ -72,7 +73,11 @@ def _choose_arms(pieces: list[tuple[str, str]], marks: list[int]) -> None:
             for index in arm:
                 pieces[index] = ("", "" if pieces[index][0] else "\n" * pieces[index][1].count("\n"))
     for index in marks:
-        pieces[index] = ("", "" if certain else CHOICE)
+        pieces[index] = ("", "")
+    if not certain:
+        for arm in possible:
+            pieces[arm.start - 1] = ("", FIRST_ARM if arm is possible[0] else NEXT_ARM)
+        pieces[marks[-1]] = ("", LAST_ARM_END)
 
 
 def _stands_alone(pieces: list[tuple[str, str]], arm: range) -> bool:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from itertools import chain
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pincheck.bindings.cpp.entities import Entity, Variable
 from pincheck.bindings.cpp.names import Segment, split_name
 from pincheck.bindings.cpp.program import Source
+from pincheck.bindings.files import C_SOURCES
 
 MOST_NESTED = 12
 _TYPE_KINDS = ("record", "alias")
@@ -165,6 +168,23 @@ def find_bodies(written: Written, count: int | None = None) -> list[Found]:
             if defined := [found for found in matches if found.entity.body and _takes(found.entity, count)]:
                 return defined
     return []
+
+
+def find_initialiser(written: Written) -> Found | None:
+    """The definition of a variable that has a value, in whichever file."""
+    declared = find_value(written, ("variable",))
+    if not declared or any(found.entity.body for found in declared):
+        defined = [found for found in declared if found.entity.body]
+        return defined[0] if len(defined) == 1 else None
+    entity, context = declared[0].entity, declared[0].context
+    program = context.root.program
+    included = (source for source in program.reached(context.root) if entity.name in source.text)
+    for source in chain(included, program.implementations(context.source.path, entity.name)):
+        unit = replace(context, root=source) if source.path.endswith(C_SOURCES) else context
+        for found in _visible(source, [*entity.scope, entity.name], ("variable",), unit):
+            if found.entity.body:
+                return found
+    return None
 
 
 def _takes(function: Entity, count: int | None) -> bool:

@@ -61,6 +61,7 @@ class Machine:
         self.binders: list[Binder] = []
         self.globals: dict[str, Value] = {}
         self.escaped: set[str] = set()
+        self.bodies: list[Node] = []
         self.gave_up = False
         self._depth = self._steps = 0
         self._results: list[list[Value]] = []
@@ -81,6 +82,7 @@ class Machine:
             self.escape(*arguments)
             return None
         self._running.append(function)
+        self.bodies.append(body[0])
         frame = Frame(bind_templates(entity.templates, types, function.context), body[1])
         result = self._enter(body[0], frame, entity.parameters, arguments)
         self._running.pop()

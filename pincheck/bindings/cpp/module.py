@@ -1,5 +1,6 @@
 """One module that is written in C or C++, with any mixture of pybind11, nanobind and the C API."""
 
+from pincheck.bindings.capi import CApi
 from pincheck.bindings.cpp.lookup import Context, Found
 from pincheck.bindings.cpp.machine import Machine
 from pincheck.bindings.cpp.prepare import ENTRY_PREFIX
@@ -26,10 +27,12 @@ def read_module(program: Program, path: str, name: str, focus: str | None) -> Ta
     machine = Machine(table, focus)
     is_nanobind = any("nanobind" in variable.type for variable in chosen[0].entity.parameters or ())
     pybind = Pybind(machine, name, is_nanobind)
-    machine.binders = [pybind]
+    c_api = CApi(machine, Scope(name, name))
+    machine.binders = [pybind, c_api]
     for entry in chosen:
         machine.run(entry, [Scope(name, name)])
     pybind.finish()
+    c_api.finish()
     if machine.gave_up or len(table.entries) == 1:
         machine.escaped.update(table.entries)
     table.open |= machine.escaped

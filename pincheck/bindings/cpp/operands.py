@@ -53,7 +53,7 @@ def has_own_error(node: Node) -> bool:
 
 def is_fixed(listed: Node) -> bool:
     """Whether a list is the same in every build, and was parsed."""
-    has_choice = any(child.type == "comment" and text_of(child) == CHOICE for child in listed.children)
+    has_choice = any(child.type == "comment" and text_of(child).startswith(CHOICE) for child in listed.children)
     return not has_choice and not has_own_error(listed)
 
 

@@ -110,7 +110,7 @@ class Program:
             seen.update(level)
 
     def implementations(self, header: str, name: str) -> Iterator[Source]:
-        """The other files that may hold the body of a function that `header` declares, likeliest first."""
+        """The other files that may define a function or variable that `header` declares, likeliest first."""
         words = {word for word in name.lower().split("_") if len(word) > 2} | {name.lower().partition("_")[2]}
         paths = nearest_first(self.files.c_sources, header)
         twins = [path for path in paths if stem(path) == stem(header)][:4]
@@ -122,7 +122,7 @@ class Program:
             return is_aside(path) and not is_near, not likely, stem(path).lower().strip("_") not in words
 
         others = sorted((path for path in paths if path not in twins), key=rank)[:MOST_SEARCHED_FOR_A_BODY]
-        call = re.compile(rf"{re.escape(name)}\s*[(<]")
+        call = re.compile(rf"{re.escape(name)}\s*[(<=\[]")
         for batch in (twins, others):
             for path in self.files.in_batches(batch):
                 if call.search(self.files.text(path)):

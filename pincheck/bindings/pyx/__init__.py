@@ -1,0 +1,1 @@
+"""One Cython file, read by Cython's own parser."""

@@ -1,0 +1,57 @@
+"""Cython's parser, kept from evaluating `DEF` and `IF` and from opening other files."""
+
+import re
+import warnings
+from io import StringIO
+from typing import Any
+
+INCLUDE, CONSTANT = "__pincheck_include__", "__pincheck_constant__"
+
+_BRANCH = re.compile(r"([ \t]*)(?:IF|ELIF|ELSE)\b[^#]*:\s*(?:#.*)?$")
+_STATEMENT = re.compile(r"^([ \t]*)(?:include[ \t]+(?=['\"])|(DEF)[ \t]+)", re.M)
+
+
+def parse(text: str, is_pxd: bool) -> Any:
+    """The module's body, or None if it does not parse."""
+    from Cython.Compiler import Errors, Parsing, Scanning, TreeFragment
+
+    cython: Any = (Errors, Parsing, Scanning, TreeFragment)
+    errors, parsing, scanning, fragments = cython
+    text = _STATEMENT.sub(lambda found: found[1] + (CONSTANT if found[2] else f"{INCLUDE} = "), _both_arms(text))
+    for language_level in (3, 2):
+        errors.init_thread()
+        try:
+            with errors.local_errors(ignore=True), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                context = fragments.StringParseContext("module")
+                context.future_directives.clear()
+                context.set_language_level(language_level)
+                source = scanning.StringSourceDescriptor("module", text)
+                scope = context.find_module("module")
+                scanner = scanning.PyrexScanner(StringIO(text), source, None, scope, context, "UTF-8", False)
+                scanner.compile_time_eval = False
+                return parsing.p_module(scanner, is_pxd, "module").body
+        # The parser is not made for broken input, and fails on it in many ways.
+        except Exception:
+            continue
+    return None
+
+
+def _both_arms(text: str) -> str:
+    """With the body of each `IF`, `ELIF` and `ELSE` in the place of its header."""
+    lines = []
+    # For each open arm: the indent of its header, and that of its body once that is seen.
+    arms: list[list[int]] = []
+    for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n"):
+        code = line.lstrip(" \t")
+        indent = len(line) - len(code)
+        if code and not code.startswith("#"):
+            while arms and indent <= arms[-1][0]:
+                arms.pop()
+            if arms and len(arms[-1]) == 1:
+                arms[-1].append(indent)
+            is_branch = _BRANCH.match(line)
+            line = "" if is_branch else line[min(indent, sum(body - header for header, body in arms)) :]
+            arms += [[indent]] if is_branch else []
+        lines.append(line)
+    return "\n".join(lines) + "\n"
