@@ -11,9 +11,13 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 import msgspec
+
+if TYPE_CHECKING:
+    from mmap import mmap
 
 _OWN_FOLDER = "pincheck-1"
 _PARSERS = ("tree_sitter", "cython", "typeshed_client", "packaging")
@@ -24,7 +28,7 @@ def directory() -> Path:
     return Path(os.environ.get("PINCHECK_CACHE_DIR") or _default_directory()).absolute()
 
 
-def digest(data: bytes) -> str:
+def digest(data: "bytes | mmap") -> str:
     return sha256(data).hexdigest()[:40]
 
 

@@ -12,11 +12,11 @@ MEMBER_COUNT = 500_000
 """The files in an archive or a commit."""
 NESTING_DEPTH = 200
 """Levels of folders, included files or syntax."""
-PAGE_SIZE = 128 * MIB
+PAGE_SIZE = 64 * MIB
 """An index page, or a zip's table of contents."""
 DOWNLOAD_SIZE = 8192 * MIB
 """An archive that has to be downloaded whole. It goes to disk, not to memory."""
-UNPACKED_SIZE = 8192 * MIB
+UNPACKED_SIZE = 4096 * MIB
 """All members of a tar archive together."""
 
 REQUEST_SECONDS = 30

@@ -1,4 +1,4 @@
-"""The only code that speaks HTTP."""
+"""The only code that speaks HTTP. Import `client` late: a warm run needs none of it."""
 
 from pincheck.model.address import redact
 

@@ -6,3 +6,4 @@ SOURCE = (
     ".inl", ".inc", ".rs", ".toml", ".cfg", ".cmake", "CMakeLists.txt", "meson.build", "BUILD", ".bazel", ".in", ".pth",
     ".gitmodules", "py.typed", "PKG-INFO", "METADATA", "RECORD", "top_level.txt", "requires.txt", "VERSION",
 )  # fmt: skip
+ARCHIVES = (".whl", ".zip", ".tar.gz", ".tgz", ".tar.bz2", ".tbz", ".tar.xz", ".txz", ".tar")

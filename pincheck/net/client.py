@@ -1,0 +1,217 @@
+"""GET requests: pooled, bounded in time and size, retried, and with each password sent only to its own host."""
+
+import netrc
+import os
+import ssl
+import time
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TypeVar
+from urllib.parse import SplitResult, unquote, urljoin, urlsplit
+
+import urllib3
+from urllib3 import BaseHTTPResponse, exceptions
+
+from pincheck.model import limits
+from pincheck.model.address import redact
+from pincheck.model.errors import NoVerdictError
+from pincheck.model.memo import Memo
+from pincheck.net.configuration import Configuration
+
+T = TypeVar("T")
+
+_BUSY = (408, 429, 500, 502, 503, 504, 520, 522, 524, 527)
+_REDIRECTS = 10
+_CONNECTIONS = 32
+
+
+class StatusError(NoVerdictError):
+    status = 0
+
+
+class Client:
+    def __init__(self, configuration: Configuration) -> None:
+        self._configuration = configuration
+        self._memo = Memo()
+        self._logins: dict[tuple[str, str], tuple[str, str]] = {}
+        self._dead_hosts: dict[str, str] = {}
+        for url, user, password in configuration.logins:
+            self._logins[_origin(_split(url))] = user, password
+
+    def get(self, url: str, headers: Mapping[str, str], consume: Callable[[BaseHTTPResponse, str], T]) -> T:
+        """`consume` gets the reply and the address that gave it. It runs again if the reply breaks off."""
+        host = _host(_split(url))
+        cause = self._dead_hosts.get(host, "")
+        for attempt in range(0 if cause else limits.RETRIES + 1):
+            pause = 0.1 * 2**attempt
+            try:
+                response, final_url = self._follow(url, headers)
+                try:
+                    if response.status in (200, 206):
+                        return consume(response, final_url)
+                    if response.status not in _BUSY:
+                        raise _refusal(url, response.status)
+                    cause = f"HTTP {response.status}"
+                    pause = urllib3.Retry().get_retry_after(response) or pause
+                finally:
+                    _release(response)
+            except exceptions.HTTPError as error:
+                cause = redact(str(error)).rpartition("): ")[2].rpartition(">: ")[2]
+                is_silent = isinstance(error, exceptions.TimeoutError)
+                is_silent &= not isinstance(error, exceptions.NewConnectionError)
+                if "CERTIFICATE" in cause or (is_silent and attempt):
+                    self._dead_hosts[host] = cause
+                    break
+            if pause > limits.RETRY_AFTER_SECONDS:
+                cause += f", and it asks for a wait of {pause:.0f} s"
+                break
+            if attempt < limits.RETRIES:
+                time.sleep(pause)
+        raise NoVerdictError(
+            f"cannot fetch {public(url)}: {cause}. Check the network, proxy and certificate settings, or try later."
+        )
+
+    def _follow(self, url: str, headers: Mapping[str, str]) -> tuple[BaseHTTPResponse, str]:
+        for _ in range(_REDIRECTS):
+            parts = _split(url)
+            url = parts._replace(netloc=_host(parts), fragment="").geturl()
+            response = self._pool(parts).request(
+                "GET",
+                url,
+                headers={"User-Agent": "pincheck", **headers, **self._authorization(parts)},
+                redirect=False,
+                retries=False,
+                preload_content=False,
+                timeout=limits.REQUEST_SECONDS,
+            )
+            if not (location := response.get_redirect_location()):
+                return response, url
+            _release(response)
+            url = urljoin(url, _split(location, relative=True).geturl())
+            if parts.scheme == "https" and not url.startswith("https:"):
+                raise NoVerdictError(f"{parts.hostname} redirects to the insecure {public(url)}. Use another index.")
+        raise NoVerdictError(f"{public(url)} is past the limit of {_REDIRECTS} redirects. Check the address.")
+
+    def _authorization(self, parts: SplitResult) -> dict[str, str]:
+        if parts.username or parts.password:
+            self._logins[_origin(parts)] = _login_in(parts)
+        login = self._logins.get(_origin(parts))
+        if not (login and login[1]) and (stored := self._memo.get("netrc", _netrc).get(parts.hostname or "")):
+            login = stored if login is None or login[0] == stored[0] else login
+        return {"Authorization": _basic(login)} if login else {}
+
+    def _pool(self, parts: SplitResult) -> urllib3.PoolManager:
+        """Each process has its own connections."""
+        return self._memo.get((os.getpid(), _origin(parts)), lambda: self._new_pool(parts))
+
+    def _new_pool(self, parts: SplitResult) -> urllib3.PoolManager:
+        from urllib.request import getproxies, proxy_bypass
+
+        insecure = {host.rpartition("://")[2].rstrip("/") for host in self._configuration.insecure_hosts}
+        verify = not insecure & {parts.hostname, _host(parts)}
+        # Loading the certificates takes longer than a request, so all connections share one context.
+        context = self._memo.get(("tls", verify), lambda: self._context(verify)) if parts.scheme == "https" else None
+        proxies = getproxies()
+        proxy = "" if proxy_bypass(_host(parts)) else proxies.get(parts.scheme) or proxies.get("all")
+        if not (proxy := self._configuration.proxy or proxy):
+            return urllib3.PoolManager(maxsize=_CONNECTIONS, ssl_context=context, cert_reqs=_mode(verify))
+        through = _split(proxy if "://" in proxy else f"http://{proxy}")
+        return urllib3.ProxyManager(
+            f"{through.scheme}://{_host(through)}",
+            proxy_headers={"Proxy-Authorization": _basic(_login_in(through))} if through.username else None,
+            maxsize=_CONNECTIONS,
+            ssl_context=context,
+            cert_reqs=_mode(verify),
+        )
+
+    def _context(self, verify: bool) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname = verify
+        context.verify_mode = _mode(verify)
+        path = os.path.expanduser(self._configuration.certificates)
+        try:
+            if not verify:
+                urllib3.disable_warnings(exceptions.InsecureRequestWarning)
+            elif path:
+                context.load_verify_locations(*((None, path) if os.path.isdir(path) else (path,)))
+            else:
+                import certifi
+
+                context.load_default_certs()
+                if not context.cert_store_stats()["x509_ca"]:
+                    context.load_verify_locations(certifi.where())
+            if path := os.path.expanduser(self._configuration.client_certificate):
+                context.load_cert_chain(path, password="")
+        except OSError as error:
+            raise NoVerdictError(f"cannot load the certificates in {path}: {error}. Check the setting.") from None
+        return context
+
+
+def drain(response: BaseHTTPResponse, url: str, limit: int, write: Callable[[bytes], object], *, decode: bool) -> None:
+    size, deadline = 0, time.monotonic() + limits.DOWNLOAD_SECONDS
+    limits.check_size(public(url), response.length_remaining or 0, limit)
+    for block in response.stream(limits.MIB, decode_content=decode):
+        size += len(block)
+        limits.check_size(public(url), size, limit)
+        if time.monotonic() > deadline:
+            raise NoVerdictError(f"{public(url)} ran past the time limit of {limits.DOWNLOAD_SECONDS} s. Try later.")
+        write(block)
+
+
+def public(url: str) -> str:
+    """An address for messages. Any query may be a signature."""
+    return redact(url).partition("#")[0].partition("?")[0]
+
+
+def _release(response: BaseHTTPResponse) -> None:
+    """A short unread reply is read, so that its connection can be used again."""
+    if response.length_remaining is not None and response.length_remaining < 1 << 16:
+        response.drain_conn()
+    elif not response.closed:
+        response.close()
+    response.release_conn()
+
+
+def _refusal(url: str, status: int) -> StatusError:
+    advice = "Put the credentials in the address, or in netrc." if status in (401, 403) else "Check the address."
+    error = StatusError(f"{public(url)} answers HTTP {status}. {advice}")
+    error.status = status
+    return error
+
+
+def _split(url: str, *, relative: bool = False) -> SplitResult:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if relative or (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+            return parts
+    raise NoVerdictError(f"{public(url)} is not a valid HTTP address. Check it, and percent-encode any password.")
+
+
+def _host(parts: SplitResult) -> str:
+    return parts.netloc.rpartition("@")[2].lower()
+
+
+def _origin(parts: SplitResult) -> tuple[str, str]:
+    return parts.scheme, _host(parts).removesuffix(":443" if parts.scheme == "https" else ":80")
+
+
+def _mode(verify: bool) -> ssl.VerifyMode:
+    return ssl.CERT_REQUIRED if verify else ssl.CERT_NONE
+
+
+def _login_in(parts: SplitResult) -> tuple[str, str]:
+    return unquote(parts.username or ""), unquote(parts.password or "")
+
+
+def _basic(login: tuple[str, str]) -> str:
+    return f"Basic {b64encode(':'.join(login).encode()).decode()}"
+
+
+def _netrc() -> dict[str, tuple[str, str]]:
+    """Logins by host. The `default` entry is left out: any host that a pin names would get it."""
+    for path in [os.environ["NETRC"]] if os.environ.get("NETRC") else ["~/.netrc", "~/_netrc"]:
+        with suppress(OSError, ValueError, netrc.NetrcParseError):
+            hosts = netrc.netrc(os.path.expanduser(path)).hosts
+            return {host: (row[0] or row[1] or "", row[2] or "") for host, row in hosts.items() if host != "default"}
+    return {}
