@@ -1,8 +1,8 @@
 """lock-mismatch: a lock is out of step with its manifest.
 
-The lock holds a revision that the manifest does not allow, or lacks a package that the manifest requires. An
-installation from the lock then differs from one from the manifest. pincheck does not use that entry of the lock, and
-checks the manifest's pin. Write the lock again with the tool that made it.
+The lock holds a revision that the manifest does not allow (an error), or lacks a package that the manifest requires
+(a warning). What gets installed then depends on which of the two is used. pincheck passes over that entry of the lock,
+and checks the manifest's pin. Write the lock again with the tool that made it.
 """
 
 import posixpath
@@ -28,7 +28,7 @@ def check(conflict: Conflict) -> Finding:
     command = _COMMANDS.get(posixpath.basename(conflict.lock))
     fix = f"write the lock again ({command})" if command else "write the lock again"
     if locked is None:
-        return on_pin(CODE, "error", declared, f"{conflict.lock} lacks {declared.package}", fix=fix)
+        return on_pin(CODE, "warning", declared, f"{conflict.lock} lacks {declared.package}", fix=fix)
     held = locked.label
     if repository_of(locked) not in ("", repository_of(declared)):
         held += f" of {repository_of(locked)}"

@@ -17,8 +17,9 @@ _COMMIT_ARCHIVES = (
     rf"(?P<repository>.+?://[^/]+/.+?)/(?:archive|get)/(?:refs/(?:tags|heads)/)?(?P<revision>.+?)(?:{_ENDING})",
     r"(?P<repository>.+?)/(?:tarball|zipball|tar\.gz|zip)/(?:refs/(?:tags|heads)/)?(?P<revision>[^.].*)",
 )
+_CODE_HOST = r"/refs/|/-/archive/|://[^/]*(?:git|bitbucket|codeberg)[^/]*/"
 # What `git check-ref-format` refuses, what git would read as an option, and variables left unexpanded.
-_BAD_REVISION = rf"^[-+/]|[\x00-\x20\x7f~^:?*\[\\{UNKNOWN}\ufffd]|\.\.|@\{{|\$[{{(]|[/.]$"
+_BAD_REVISION = r"^[-+/]|[\x00-\x20\x7f~^:?*\[\\\ufffd]|\.\.|@\{|\$[{(]|[/.]$"
 _VARIABLE_CREDENTIALS = rf"(?<=://)[^/@]*[${UNKNOWN}][^/@]*@"
 
 
@@ -71,6 +72,8 @@ def is_address(text: str) -> bool:
 
 def git_pin(package: str, url: str, revision: str, subdirectory: str = "") -> Pin:
     url, revision = _usable(cut(url, 4) if url.startswith("git+") else url), strip(revision)
+    if UNKNOWN in revision:
+        raise PinError(f"the revision of {shown(url)} depends on a value that the file does not give; write it out")
     if re.search(_BAD_REVISION, revision):
         raise PinError(f"{shown(revision)} is not a git revision; write a commit hash, a tag or a branch")
     name = repository_key(url).rpartition("/")[2]
@@ -150,7 +153,11 @@ def _archive_pin(package: str, address: str, subdirectory: str, hashes: tuple[st
 def _commit_archive(address: str) -> re.Match[str] | None:
     if address.endswith(".whl") or len(address) > 2000:
         return None
-    return next(filter(None, (re.fullmatch(pattern, address) for pattern in _COMMIT_ARCHIVES)), None)
+    match = next(filter(None, (re.fullmatch(pattern, address) for pattern in _COMMIT_ARCHIVES)), None)
+    # Download sites have folders named `archive` too, with files named NAME-VERSION.
+    if match and re.search(r"-\d+\.", match["revision"]) and not re.search(_CODE_HOST, address):
+        return None
+    return match
 
 
 def _release_in(path: str) -> tuple[str, str]:

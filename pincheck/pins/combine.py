@@ -28,7 +28,10 @@ def combine(project: Project, own: Sequence[Source], shared: Sequence[Source], o
     """
     manifests = [source for source in own if not source.manifest.is_lock]
     settings = [source for source in (*manifests, *shared) if not source.manifest.is_lock]
-    locks = [source for source in (*own, *shared) if source.manifest.is_lock]
+    # A workspace's lock takes the place of one that a member has kept.
+    above = {posixpath.basename(source.path) for source in shared}
+    locks = [source for source in own if source.manifest.is_lock and posixpath.basename(source.path) not in above]
+    locks += [source for source in shared if source.manifest.is_lock]
     names = {
         (repository_of(pin), pin.subdirectory): pin.package
         for source in (*own, *shared)
@@ -52,6 +55,9 @@ def combine(project: Project, own: Sequence[Source], shared: Sequence[Source], o
     spent: set[tuple[str, str]] = set()
     for source, pin in stated:
         others = [other for other in beside[pin.package] if other is not pin and _holds_beside(other, pin)]
+        # A lock answers to its own manifest alone, whatever other files ask for.
+        if any(_is_lock_of(lock, source) and pin.package in entries for lock, entries in locked):
+            others = []
         results = []
         for each in narrowed(pin, [*limits[source.path][pin.package], *others]):
             results += _under_locks(each, source, locked, beside[pin.package], conflicts, spent)
@@ -146,7 +152,8 @@ def _under_locks(
         if fitting or not paired:
             continue
         if not candidates:
-            if not pin.extras and not pin.marker and not pin.unnamed:
+            is_optional = pin.extras or pin.marker or pin.unnamed or pin.package in lock.manifest.omitted
+            if not is_optional and not lock.manifest.problems:
                 conflicts.append(Conflict(pin, lock.path))
         elif not pin.marker or not any(admits(other, entry) for other in siblings for entry in candidates):
             conflicts.append(Conflict(pin, lock.path, candidates[0]))

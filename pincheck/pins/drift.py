@@ -22,9 +22,10 @@ def suspects(
         found.setdefault(copy, []).append(pin)
     for copy, each in found.items():
         is_alternative = copy.marker == "matrix" or any(copy.span == pin.span for pin in originals)
-        if not is_alternative and not any(_agree(copy, pin) for pin in each):
-            if not _is_anothers(copy, project, find_projects(tree, settings)):
-                yield copy, each
+        if is_alternative or any(_agree(copy, pin) for pin in each):
+            continue
+        if not _is_anothers(copy, project, find_projects(tree, settings)):
+            yield copy, each
 
 
 def _part(pins: Sequence[Pin]) -> tuple[list[Pin], list[tuple[Pin, Pin]]]:

@@ -36,7 +36,7 @@ _IN_TESTS = re.compile(r"(?:^|/)(?:tests?|testing|__tests__)/(.*)")
 
 def pin_files(paths: Iterable[str], settings: Settings) -> dict[str, str]:
     """The form of each Python manifest and lock, with manifests first."""
-    forms = {path: form for path in paths if path.endswith(_ENDINGS) and (form := _form(path))}
+    forms = {path: form for path in paths if path.endswith(_ENDINGS) and (form := form_of(path))}
     order = list(NAMED_FORMS.values())
     kept = own_files(forms, settings)
     return {
@@ -89,7 +89,7 @@ def is_constraints(path: str) -> bool:
     return "constraint" in "/".join(path.lower().split("/")[-2:])
 
 
-def _form(path: str) -> str:
+def form_of(path: str) -> str:
     folder, _, name = path.rpartition("/")
     if name in NAMED_FORMS:
         return NAMED_FORMS[name]

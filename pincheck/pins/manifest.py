@@ -39,6 +39,8 @@ class Manifest(Struct, omit_defaults=True):
     """An extra or group, and another that it brings in."""
     unlocked: list[str] = field(default_factory=list)
     """Groups that share the file but are no part of its lock."""
+    omitted: list[str] = field(default_factory=list)
+    """Packages that a lock leaves to something else on purpose."""
     members: list[str] = field(default_factory=list)
     """Patterns for a workspace's folders. One that starts with `!` leaves folders out."""
     indexes: list[str] = field(default_factory=list)

@@ -35,12 +35,14 @@ def read_projects(reader: Reader, forms: dict[str, str], homes: list[str], setti
         looking = Reader(reader.tree)
         own = _sources(looking, root, files[root]) + declared_sources(looking, settings, root)
         reader.digests |= looking.digests
-        if root not in names and not any(s.manifest.pins or s.manifest.problems for s in own):
+        is_silent = not any(source.manifest.pins or source.manifest.problems for source in own)
+        if root not in names and is_silent:
             continue
         sources[root] = own
         around = [projects[folder] for folder in upwards(root) if folder in projects]
         workspace = next((each for each in around if _is_member(root, each.root, sources[each.root])), None)
-        outer = around[0] if root not in names else None
+        # A package that requires nothing runs in the environment around it.
+        outer = around[0] if around and (root not in names or (is_silent and not workspace)) else None
         project = Project(
             root,
             names.get(root, ""),

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from msgspec import msgpack
 
 from pincheck import cache
 from pincheck.model.text import decode
 from pincheck.model.tree import Tree
-from pincheck.pins.data import FormatError
-from pincheck.pins.located import Document
-from pincheck.pins.manifest import Draft, Manifest
+
+if TYPE_CHECKING:
+    from pincheck.pins.located import Document
+    from pincheck.pins.manifest import Manifest
 
 Digests = dict[str, str]
 """By path, the content that a result came from. Empty text means that the file was absent."""
@@ -36,13 +37,17 @@ class Reader:
     def holds(self, digests: Digests) -> bool:
         return all((self.tree.digest(p) if p in self.paths else "") == digest for p, digest in digests.items())
 
-    def document(self, path: str) -> Document | None:
+    def document(self, path: str) -> "Document | None":
+        from pincheck.pins.located import Document
+
         if not self.digest(path):
             return None
         return Document(path, decode(self.tree.read(path)))
 
-    def manifest(self, path: str, form: str) -> Manifest:
+    def manifest(self, path: str, form: str) -> "Manifest":
         """`form` is a module in `formats`, with `:FUNCTION` unless that is `parse`. Do not change the result."""
+        from pincheck.pins.manifest import Manifest
+
         return self.remembered(f"{form} {path} {self.digest(path)}", Manifest, lambda own: own._parse(path, form))
 
     def remembered(self, key: str, kind: type[T], compute: Callable[["Reader"], T]) -> T:
@@ -61,7 +66,10 @@ class Reader:
         self.digests |= known[0]
         return cast(T, known[1])
 
-    def _parse(self, path: str, form: str) -> Manifest:
+    def _parse(self, path: str, form: str) -> "Manifest":
+        from pincheck.pins.data import FormatError
+        from pincheck.pins.manifest import Draft
+
         module, _, function = form.partition(":")
         draft = Draft(path, self.document)
         try:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -9,12 +10,16 @@ from tree_sitter import Node
 
 from pincheck.bindings.syntax import field, parse, parts
 from pincheck.pins.address import address_pin, git_pin, repository_of
+from pincheck.pins.layout import form_of
 from pincheck.pins.located import UNKNOWN, Document, cut, group, join, split, strip, substitute
 from pincheck.pins.manifest import Draft
 from pincheck.pins.requirement import read_requirement
 
 _MOST_NESTED = 50
 _PIP_VALUE_OPTIONS = r"-[cifCt]|--(?:constraint|[\w-]*index[\w-]*|find-links|target|prefix|python[\w-]*|[\w-]+-dir)"
+_RAW_FILE = r"(?:(https?://\S+?)(?:/-)?/raw|https?://raw\.githubusercontent\.com/([^/]+/[^/]+))/([0-9a-f]{40})/"
+_NEXT_ITEM = "\x1f"
+"""Parts the items of an array."""
 _CLONE_VALUE_OPTIONS = r"-[bcjou]|--(?:branch|revision|depth|config|jobs|origin|filter|reference|shallow-\w+)"
 
 
@@ -34,9 +39,11 @@ class Script:
         while waiting:
             node = waiting.pop()
             if node.type == "variable_assignment":
-                self._assign(self._source(field(node, "name")), self._word(field(node, "value")))
+                name, value = self._source(field(node, "name")), field(node, "value")
+                is_added = self._text.startswith("+=", node.start_byte + len(name))
+                self._assign(name, join([self.variables.get(name, "") if is_added else "", self._word(value)]))
             elif node.type == "command":
-                words = [self._word(part) for part in parts(node) if part.type != "variable_assignment"]
+                words = self._words(part for part in parts(node) if part.type != "variable_assignment")
                 with self.draft.reading(self._source(node)):
                     self.command(words)
             elif node.type == "for_statement":
@@ -82,7 +89,8 @@ class Script:
         for previous, word in pairwise(words):
             with self.draft.reading(word):
                 if is_pip and previous in ("-r", "--requirement") and (document := self._file(word)):
-                    self.draft.include(posixpath.relpath("/" + document.path, "/" + self.draft.folder))
+                    if not form_of(document.path):  # Otherwise it is read as a manifest.
+                        self.draft.include(posixpath.relpath("/" + document.path, "/" + self.draft.folder))
                 elif is_pip and (word.startswith("-") or re.fullmatch(_PIP_VALUE_OPTIONS, previous)):
                     continue
                 elif re.match(r"(?:[\w.\[\],-]+\s*@\s*)?git\+\w+://", word) or (is_pip and re.search("==|://", word)):
@@ -91,6 +99,8 @@ class Script:
                         self.draft.add(replace(pin, index="" if UNKNOWN in index or pin.url else str(index)))
                 elif re.match(r"https?://.*/archive/", word) and repository_of(pin := address_pin("", word)):
                     self.draft.add(pin)
+                elif raw := re.match(_RAW_FILE, word):
+                    self.draft.add(git_pin("", raw[1] or f"https://github.com/{raw[2]}", group(raw, 3)))
 
     def _git(self, words: list[str]) -> None:
         folder = self.folder
@@ -143,13 +153,23 @@ class Script:
             return value if value not in ("", UNKNOWN) else self.expand(strip(cut(modifier, default.end()), "\"'"))
         if part := re.fullmatch(r":0?:(\d{1,4})", modifier):
             return cut(value, 0, int(part[1]))
-        return value if not modifier or re.match(r":?\?", modifier) else UNKNOWN
+        return value if modifier in ("", "[@]", "[*]") or re.match(r":?\?", modifier) else UNKNOWN
 
     def _source(self, node: Node | None) -> str:
         return cut(self._text, node.start_byte, node.end_byte) if node else ""
 
+    def _words(self, nodes: Iterable[Node]) -> list[str]:
+        """An array gives a word for each item, and a variable without quotes one for each of its words."""
+        words: list[str] = []
+        for node in nodes:
+            is_bare = re.fullmatch(r"\$\w+|\$\{[^{}]*\}", self._source(node))
+            words += filter(None, split(r"\s+" if is_bare else _NEXT_ITEM, self._word(node)))
+        return words
+
     def _word(self, node: Node | None) -> str:
         text = self._source(node)
+        if node and node.type == "array":
+            return join(part for word in self._words(parts(node)) for part in (word, _NEXT_ITEM))
         if node is None or node.type in ("word", "number", "string_content"):
             return substitute(r"\\\n|\\(?=\W)", lambda _: "", text)
         if node.type == "raw_string":

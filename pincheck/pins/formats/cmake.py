@@ -2,19 +2,20 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
 from pincheck.bindings.syntax import parse as parse_syntax
 from pincheck.bindings.syntax import parts, walk
 from pincheck.pins.address import address_pin, git_pin, repository_of
-from pincheck.pins.located import UNKNOWN, Document, cut, group, join, strip, substitute
+from pincheck.pins.located import UNKNOWN, Document, cut, group, join, split, strip, substitute
 from pincheck.pins.manifest import Draft
 
 _HOSTS = {"gh": "github.com", "gl": "gitlab.com", "bb": "bitbucket.org"}
 _CPM_KEYS = {"GITHUB_REPOSITORY": "gh", "GITLAB_REPOSITORY": "gl", "BITBUCKET_REPOSITORY": "bb"}
+_LONGEST_LIST = 500
 _FETCHES = r"fetchcontent_(?:declare|populate)|externalproject_add|cpm(?:add|find|declare)package"
 
 
@@ -32,6 +33,7 @@ def parse(document: Document, draft: Draft) -> None:
     for name, words in _commands(document, variables, draft, entered):
         with draft.reading(words[0]):
             _read_fetch(name, words, draft)
+    draft.manifest.pins = list({(pin.span, pin.identity): pin for pin in draft.manifest.pins}.values())
 
 
 def _read_fetch(name: str, words: list[str], draft: Draft) -> None:
@@ -70,14 +72,22 @@ def _commands(
             continue
         head, arguments = parts(node)
         name = document.text[head.start_byte : head.end_byte].lower()
-        written = [strip(document.slice(each.start_byte, each.end_byte), '"') for each in parts(arguments)]
-        words = [substitute(r"\$(?:ENV)?\{([^{}]*)\}", value, word) for word in written]
+        words: list[str] = []
+        for each in parts(arguments):
+            written = document.slice(each.start_byte, each.end_byte)
+            word = substitute(r"\$(?:ENV)?\{([^{}]*)\}", value, strip(written, '"'))
+            words += [word] if written.startswith('"') else filter(None, split(";", word)[:_LONGEST_LIST])
         if not words:
             continue
         if name == "set" and len(words) > 1:
             # An override from the environment or the cache leaves the written value as the pin.
             if words[0] not in variables or (UNKNOWN not in words[1] and "CACHE" not in words):
-                variables[str(words[0])] = words[1]
+                variables[str(words[0])] = _listed(takewhile(lambda w: w not in ("CACHE", "PARENT_SCOPE"), words[1:]))
+            # Another arm of an `if` may set these arguments again before they are used.
+            if "GIT_TAG" in words[1:]:
+                yield name, words
+        elif name == "list" and len(words) > 2 and words[0] == "APPEND":
+            variables[str(words[1])] = _listed(filter(None, [variables.get(words[1], ""), *words[2:]]))
         elif name == "file" and len(words) > 2 and words[0] in ("READ", "STRINGS"):
             file = draft.read(_path(posixpath.join(here, words[1]), draft))
             variables[str(words[2])] = strip(file.slice()) if file else UNKNOWN
@@ -91,6 +101,10 @@ def _commands(
                     pass
         else:
             yield name, words
+
+
+def _listed(words: Iterable[str]) -> str:
+    return join([part for word in words for part in (";", word)][1:])
 
 
 def _path(word: str, draft: Draft) -> str:

@@ -5,10 +5,11 @@ import re
 from msgspec.structs import replace
 
 from pincheck.pins.address import address_pin, git_pin
-from pincheck.pins.data import Table, first_string, items, load_toml, load_yaml, string, table
+from pincheck.pins.data import Table, first_string, items, load_toml, load_yaml, string, strings, table
 from pincheck.pins.located import Document, group
 from pincheck.pins.manifest import Draft
 from pincheck.pins.tables import locked_release, table_pin
+from pincheck.settings.names import normalised
 
 
 def parse(document: Document, draft: Draft) -> None:
@@ -32,6 +33,10 @@ def parse_lock(document: Document, draft: Draft) -> None:
         old_form = table(package).get("kind") == "pypi"
         address, name = string(package, *(("url", "path") if old_form else ("pypi",))), string(package, "name")
         if not address:
+            # A conda package may stand in for a requirement. Its file is NAME-VERSION-BUILD.
+            conda = name or string(package, "conda").rpartition("/")[2].rsplit("-", 2)[0]
+            provided = re.findall(r"pkg:pypi/([\w.-]+)", " ".join(strings(table(package).get("purls"))))
+            draft.manifest.omitted += map(normalised, [conda, *provided])
             continue
         with draft.reading(address):
             if locked := re.fullmatch(r"git\+([^?#]*)(?:\?([^#]*))?#([0-9a-f]{40,64})", address):
