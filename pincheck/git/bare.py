@@ -1,6 +1,7 @@
 """Bare repositories of pincheck's own."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -60,9 +61,13 @@ def kept(key: str) -> Path | None:
     name, _, seal = (cache.load("repositories", key, derived=False) or b"").decode().partition("\n")
     folder = cache.area("git") / cache.digest(to_bytes(key)) / name / "pincheck.git"
     try:
-        return folder if name and _seal(folder) == seal else None
+        if not name or _seal(folder) != seal:
+            return None
     except OSError:
         return None
+    with suppress(OSError):
+        folder.parent.touch()  # A run that replaces it sweeps only what has not been used of late.
+    return folder
 
 
 def _seal(folder: Path) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pincheck.git import command
 from pincheck.model import limits
+from pincheck.model.errors import NoVerdictError
 from pincheck.model.memo import Memo
 
 Entries = dict[str, tuple[str, str]]
@@ -39,7 +40,11 @@ class Objects:
         raise NotImplementedError
 
     def root_folder(self, sha: str) -> str:
-        return self.read(sha).partition(b"\n")[0].removeprefix(b"tree ").decode()
+        """The hash may be an annotated tag's."""
+        kind, _, target = command.to_text(self.read(sha).partition(b"\n")[0]).partition(" ")
+        if kind not in ("tree", "object") or not command.is_full_hash(target):
+            raise NoVerdictError(f"{sha} is not a commit. Give a commit hash, a tag or a branch.")
+        return target if kind == "tree" else self.root_folder(target)
 
     def entries(self, folder_id: str) -> Entries:
         if (entries := self._entries.get(folder_id)) is None:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -34,7 +35,17 @@ class Remote(Objects):
         self.aged = False
         """Whether an answer rested on where a branch or tag points."""
         self._settings = {**settings, "remote.pinned.url": url}
+        self._brought: set[str] = set()
         self._memo = Memo()
+
+    def beside(self, url: str) -> "Remote":
+        """The remote of a submodule. An address that starts with `./` or `../` is relative to this one."""
+        if not url.startswith(("./", "../")):
+            return Remote(url, offline=self.offline)
+        found = re.fullmatch(r"(\w+://[^/]*/|[^/\\]{2,}:|)(.*)", self._settings["remote.pinned.url"])
+        assert found
+        path = posixpath.normpath(posixpath.join(found[2].replace("\\", "/"), url))
+        return Remote(found[1] + path, offline=self.offline, settings=self._settings)
 
     def resolve(self, revision: str) -> str:
         """The full hash that a hash, tag, branch or other ref stands for. Nothing means the default branch."""
@@ -71,7 +82,9 @@ class Remote(Objects):
         data = cache.load("objects", object_id, derived=False)
         if data is None:
             with self._memo.lock():
-                self._bring([object_id, *self._uncached(nearby())], name or f"commit {object_id}")
+                # Where the cache cannot be written, what came along once is not brought again for each file.
+                others = () if object_id in self._brought else self._uncached(nearby())
+                self._bring([object_id, *others], name or f"commit {object_id}")
                 data = self._scratch(object_id)[1].read(object_id, name)
         if data is None:
             raise self._lacks(name or f"commit {object_id}")
@@ -95,6 +108,7 @@ class Remote(Objects):
     def _bring(self, object_ids: list[str], what: str) -> None:
         self._require_network(what)
         folder, pipe = self._scratch(object_ids[0])
+        self._brought.update(object_ids)
         if missing := [each for each in object_ids if not self._keep(pipe, each)]:
             try:
                 self._fetch(folder, missing, "blob:none", "--depth=1")
@@ -190,6 +204,11 @@ class Remote(Objects):
         return NoVerdictError(
             f"cannot fetch {what} of {self.name}: {error.reason}. Check the address, the network and git's credentials."
         )
+
+
+def is_local(url: str) -> bool:
+    """As git tells a path from `host:path`."""
+    return url.lower().startswith("file:") or not re.match(r"[^/\\]{2,}:", url)
 
 
 def _empty() -> Path:

@@ -146,7 +146,7 @@ class Repository(Objects):
         data = self._pipe.read(object_id, name)
         if data is not None:
             return data
-        if remote := self._origin():  # A partial clone leaves objects there.
+        if remote := self.origin():  # A partial clone leaves objects there.
             return remote.read(object_id, name, lambda: self._absent(nearby()))
         raise NoVerdictError(f"the repository at {self.root} lacks {name or object_id}. Fetch it, or run git fsck.")
 
@@ -165,7 +165,7 @@ class Repository(Objects):
     def _run(self, *arguments: str, feed: str = "") -> str:
         return command.run(self.root, *arguments, feed=feed)
 
-    def _origin(self) -> Remote | None:
+    def origin(self) -> Remote | None:
         return self._remote or self._memo.get("origin", self._configured_remote)
 
     def _configured_remote(self) -> Remote | None:
@@ -177,7 +177,7 @@ class Repository(Objects):
             return None
         url = settings.get("remote.origin.url", urls[0])
         headers = {key: value for key, value in settings.items() if key.startswith("http.")}
-        return Remote(url if ":" in url else str(self.root / url), offline=self._offline, settings=headers)
+        return Remote(str(self.root / url) if ":" not in url else url, offline=self._offline, settings=headers)
 
     def _deepened(self) -> "Repository":
         places = self._run("rev-parse", "--git-path", "objects", "--git-path", "shallow").split("\n")
@@ -185,7 +185,7 @@ class Repository(Objects):
             cut = [sha for edge in (self.root / places[1]).read_text().split() for sha in self.parents(edge)]
             if not cut:
                 return self
-            if (remote := self._origin()) is None:
+            if (remote := self.origin()) is None:
                 raise NoVerdictError("it has no remote.")
             mirror = remote.mirror("blob:limit=1m", cut)
             refs = {n.replace("refs/heads/", "refs/remotes/origin/", 1): sha for n, sha in _refs(mirror).items()}
@@ -224,8 +224,9 @@ class Upstream(Repository):
         self, revisions: Sequence[str], paths: Sequence[str] = (), *, limit: int = 0, first_parent: bool = False
     ) -> list[Commit]:
         revisions = [self.head() if revision == "HEAD" else revision for revision in revisions or ["HEAD"]]
-        repository = self._with_folders() if paths else super()
-        return repository.log(revisions, paths, limit=limit, first_parent=first_parent)
+        return Repository.log(
+            self._with_folders() if paths else self, revisions, paths, limit=limit, first_parent=first_parent
+        )
 
     def changed(self, old: str, new: str) -> list[str]:
         return self._with_folders().changed(old, new)

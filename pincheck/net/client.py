@@ -1,14 +1,12 @@
 """GET requests: pooled, bounded in time and size, retried, and with each password sent only to its own host."""
 
-import netrc
 import os
 import ssl
 import time
-from base64 import b64encode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TypeVar
-from urllib.parse import SplitResult, unquote, urljoin, urlsplit
+from urllib.parse import SplitResult, urljoin, urlsplit
 
 import urllib3
 from urllib3 import BaseHTTPResponse, exceptions
@@ -17,7 +15,9 @@ from pincheck.model import limits
 from pincheck.model.address import redact
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.memo import Memo
+from pincheck.net import connections
 from pincheck.net.configuration import Configuration
+from pincheck.net.logins import Logins, basic, host, login_in, origin
 
 T = TypeVar("T")
 
@@ -34,15 +34,16 @@ class Client:
     def __init__(self, configuration: Configuration) -> None:
         self._configuration = configuration
         self._memo = Memo()
-        self._logins: dict[tuple[str, str], tuple[str, str]] = {}
+        self._logins = Logins()
         self._dead_hosts: dict[str, str] = {}
         for url, user, password in configuration.logins:
-            self._logins[_origin(_split(url))] = user, password
+            if url.startswith(("http:", "https:")):
+                self._logins.add(_split(url), (user, password))
 
     def get(self, url: str, headers: Mapping[str, str], consume: Callable[[BaseHTTPResponse, str], T]) -> T:
         """`consume` gets the reply and the address that gave it. It runs again if the reply breaks off."""
-        host = _host(_split(url))
-        cause = self._dead_hosts.get(host, "")
+        server = host(_split(url))
+        cause = self._dead_hosts.get(server, "")
         for attempt in range(0 if cause else limits.RETRIES + 1):
             pause = 0.1 * 2**attempt
             try:
@@ -61,7 +62,7 @@ class Client:
                 is_silent = isinstance(error, exceptions.TimeoutError)
                 is_silent &= not isinstance(error, exceptions.NewConnectionError)
                 if "CERTIFICATE" in cause or (is_silent and attempt):
-                    self._dead_hosts[host] = cause
+                    self._dead_hosts[server] = cause
                     break
             if pause > limits.RETRY_AFTER_SECONDS:
                 cause += f", and it asks for a wait of {pause:.0f} s"
@@ -75,11 +76,11 @@ class Client:
     def _follow(self, url: str, headers: Mapping[str, str]) -> tuple[BaseHTTPResponse, str]:
         for _ in range(_REDIRECTS):
             parts = _split(url)
-            url = parts._replace(netloc=_host(parts), fragment="").geturl()
+            url = parts._replace(netloc=host(parts), fragment="").geturl()
             response = self._pool(parts).request(
                 "GET",
                 url,
-                headers={"User-Agent": "pincheck", **headers, **self._authorization(parts)},
+                headers={"User-Agent": "pincheck", **headers, **self._logins.header(parts)},
                 redirect=False,
                 retries=False,
                 preload_content=False,
@@ -93,37 +94,21 @@ class Client:
                 raise NoVerdictError(f"{parts.hostname} redirects to the insecure {public(url)}. Use another index.")
         raise NoVerdictError(f"{public(url)} is past the limit of {_REDIRECTS} redirects. Check the address.")
 
-    def _authorization(self, parts: SplitResult) -> dict[str, str]:
-        if parts.username or parts.password:
-            self._logins[_origin(parts)] = _login_in(parts)
-        login = self._logins.get(_origin(parts))
-        if not (login and login[1]) and (stored := self._memo.get("netrc", _netrc).get(parts.hostname or "")):
-            login = stored if login is None or login[0] == stored[0] else login
-        return {"Authorization": _basic(login)} if login else {}
-
     def _pool(self, parts: SplitResult) -> urllib3.PoolManager:
         """Each process has its own connections."""
-        return self._memo.get((os.getpid(), _origin(parts)), lambda: self._new_pool(parts))
+        return self._memo.get((os.getpid(), origin(parts)), lambda: self._new_pool(parts))
 
     def _new_pool(self, parts: SplitResult) -> urllib3.PoolManager:
-        from urllib.request import getproxies, proxy_bypass
-
-        insecure = {host.rpartition("://")[2].rstrip("/") for host in self._configuration.insecure_hosts}
-        verify = not insecure & {parts.hostname, _host(parts)}
+        insecure = {each.rpartition("://")[2].rstrip("/") for each in self._configuration.insecure_hosts}
+        verify = not insecure & {parts.hostname, host(parts)}
         # Loading the certificates takes longer than a request, so all connections share one context.
         context = self._memo.get(("tls", verify), lambda: self._context(verify)) if parts.scheme == "https" else None
-        proxies = getproxies()
-        proxy = "" if proxy_bypass(_host(parts)) else proxies.get(parts.scheme) or proxies.get("all")
-        if not (proxy := self._configuration.proxy or proxy):
-            return urllib3.PoolManager(maxsize=_CONNECTIONS, ssl_context=context, cert_reqs=_mode(verify))
-        through = _split(proxy if "://" in proxy else f"http://{proxy}")
-        return urllib3.ProxyManager(
-            f"{through.scheme}://{_host(through)}",
-            proxy_headers={"Proxy-Authorization": _basic(_login_in(through))} if through.username else None,
-            maxsize=_CONNECTIONS,
-            ssl_context=context,
-            cert_reqs=_mode(verify),
-        )
+        address, headers = "", {}
+        if proxy := self._configuration.proxy or _system_proxy(parts):
+            through = _split(proxy if "://" in proxy else f"http://{proxy}")
+            address = f"{through.scheme}://{host(through)}"
+            headers = {"Proxy-Authorization": basic(login_in(through))} if through.username else {}
+        return connections.manager(address, headers, maxsize=_CONNECTIONS, ssl_context=context, cert_reqs=_mode(verify))
 
     def _context(self, verify: bool) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -188,30 +173,12 @@ def _split(url: str, *, relative: bool = False) -> SplitResult:
     raise NoVerdictError(f"{public(url)} is not a valid HTTP address. Check it, and percent-encode any password.")
 
 
-def _host(parts: SplitResult) -> str:
-    return parts.netloc.rpartition("@")[2].lower()
+def _system_proxy(parts: SplitResult) -> str:
+    from urllib.request import getproxies, proxy_bypass
 
-
-def _origin(parts: SplitResult) -> tuple[str, str]:
-    return parts.scheme, _host(parts).removesuffix(":443" if parts.scheme == "https" else ":80")
+    proxies = getproxies()
+    return "" if proxy_bypass(host(parts)) else proxies.get(parts.scheme) or proxies.get("all", "")
 
 
 def _mode(verify: bool) -> ssl.VerifyMode:
     return ssl.CERT_REQUIRED if verify else ssl.CERT_NONE
-
-
-def _login_in(parts: SplitResult) -> tuple[str, str]:
-    return unquote(parts.username or ""), unquote(parts.password or "")
-
-
-def _basic(login: tuple[str, str]) -> str:
-    return f"Basic {b64encode(':'.join(login).encode()).decode()}"
-
-
-def _netrc() -> dict[str, tuple[str, str]]:
-    """Logins by host. The `default` entry is left out: any host that a pin names would get it."""
-    for path in [os.environ["NETRC"]] if os.environ.get("NETRC") else ["~/.netrc", "~/_netrc"]:
-        with suppress(OSError, ValueError, netrc.NetrcParseError):
-            hosts = netrc.netrc(os.path.expanduser(path)).hosts
-            return {host: (row[0] or row[1] or "", row[2] or "") for host, row in hosts.items() if host != "default"}
-    return {}

@@ -43,7 +43,7 @@ class Configuration(Struct, frozen=True):
 def default_index() -> str:
     from urllib.parse import urljoin
 
-    from distlib.index import DEFAULT_INDEX
+    from distlib.index import DEFAULT_INDEX  # type: ignore[import-untyped]
 
     return urljoin(DEFAULT_INDEX, "/simple")
 

@@ -1,7 +1,9 @@
 """A wheel, zip or tar as a tree. Neighbouring members form a batch: one range request, and one cache entry."""
 
 import zlib
+from binascii import b2a_base64
 from collections.abc import Callable, Collection, Iterable
+from hashlib import sha256
 from typing import TYPE_CHECKING, Protocol
 
 import msgspec
@@ -66,6 +68,8 @@ class ArchiveTree:
         member = self._member(path)
         what = f"{path} in {self.name}"
         limits.check_size(what, max(member.size, member.end - member.start), limits.MEMBER_SIZE)
+        if member.method not in (RAW, 0, 8, 12):
+            raise NoVerdictError(f"{what} is packed by zip method {member.method}. Use a file packed with deflate.")
         for is_retry in (False, True):
             at = self._table().batches[member.batch][0]
             data = unpack(member, self._batch(member.batch)[member.start - at : member.end - at])
@@ -203,7 +207,4 @@ def unpack(member: Member, packed: bytes) -> bytes | None:
 
 
 def record_hash(data: bytes) -> str:
-    from base64 import urlsafe_b64encode
-    from hashlib import sha256
-
-    return urlsafe_b64encode(sha256(data).digest())[:43].decode()
+    return b2a_base64(sha256(data).digest())[:43].decode().replace("+", "-").replace("/", "_")

@@ -16,16 +16,18 @@ _READ_AHEAD = 3000
 
 
 class CommitTree:
-    def __init__(self, repository: Objects, sha: str, prefix: str = "") -> None:
+    def __init__(self, repository: Objects, sha: str, prefix: str = "", *, folder_links: bool = False) -> None:
+        """With `folder_links`, a link to a folder counts as a copy of it, as it does when a package is built."""
         self.repository = repository
         self.sha = repository.resolve(sha) if isinstance(repository, Repository) and not is_full_hash(sha) else sha
-        self._prefix = f"{prefix.strip('/')}/" if prefix.strip("/") else ""
+        self.prefix = f"{prefix.strip('/')}/" if prefix.strip("/") else ""
+        self._folder_links = folder_links
         self._root = ""
         self._listing: tuple[list[str], dict[str, str]] | None = None
 
     @property
     def key(self) -> str:
-        return f"commit:{self.sha}:{self._prefix}"
+        return f"commit:{self.sha}:{self.prefix}{':linked' * self._folder_links}"
 
     def paths(self) -> Collection[str]:
         return self
@@ -47,7 +49,7 @@ class CommitTree:
 
     def digest(self, path: str) -> str:
         if not (blob := self._blob(path)):
-            raise NoVerdictError(f"commit {self.sha[:7]} has no file {self._prefix}{path}. Check the path.")
+            raise NoVerdictError(f"commit {self.sha[:7]} has no file {self.prefix}{path}. Check the path.")
         return blob
 
     def prefetch(self, paths: Iterable[str]) -> None:
@@ -63,27 +65,45 @@ class CommitTree:
             entry = self.repository.entries(entry[1]).get(name, _ABSENT) if entry[0] == FOLDER else _ABSENT
         return entry
 
-    def _blob(self, path: str) -> str:
-        """A link counts as the file that it leads to, if that is in the commit."""
-        path = self._prefix + path
+    def _followed(self, full_path: str) -> tuple[str, str, str]:
+        """The mode, object and true path of what a path leads to, if that is in the commit."""
         for _ in range(_LINK_HOPS):
-            mode, object_id = self._entry(path)
+            link, (mode, object_id) = full_path, self._entry(full_path)
+            while not mode and self._folder_links and "/" in link:
+                link = link.rpartition("/")[0]
+                mode, object_id = self._entry(link)
             if mode != LINK:
-                return "" if mode in (FOLDER, SUBMODULE) else object_id
-            target = to_text(self.repository.read(object_id, path))
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
-        return ""
+                return (mode, object_id, link) if link == full_path else ("", "", "")
+            target = posixpath.join(posixpath.dirname(link), to_text(self.repository.read(object_id, link)))
+            full_path = posixpath.normpath(target + full_path[len(link) :])
+        return "", "", ""
+
+    def _blob(self, path: str) -> str:
+        mode, object_id, _ = self._followed(self.prefix + path)
+        return "" if mode in (FOLDER, SUBMODULE) else object_id
+
+    def _behind(self, link: str) -> list[str]:
+        """The files that a link stands for. Links inside a linked folder are not listed, so no loop can form."""
+        mode, object_id, target = self._followed(self.prefix + link)
+        if mode != FOLDER:
+            return [link] if self._blob(link) else []
+        is_loop = (self.prefix + link).startswith(f"{target}/")
+        return self._walk(object_id, f"{link}/")[0] if self._folder_links and not is_loop else []
 
     def _list(self) -> tuple[list[str], dict[str, str]]:
         if self._listing is None:
-            mode, folder = self._entry(self._prefix.rstrip("/"))
+            mode, folder = self._entry(self.prefix.rstrip("/"))
             files, others = self._walk(folder, "") if mode == FOLDER else ([], [])
-            entries = {path: self._entry(self._prefix + path) for path in others}
+            entries = {path: self._entry(self.prefix + path) for path in others}
             links = {path: blob for path, (mode, blob) in entries.items() if mode == LINK}
             if links:
                 self.repository.prefetch(links.values())
             submodules = {path: sha for path, (mode, sha) in entries.items() if mode == SUBMODULE}
-            self._listing = files + [path for path in links if self._blob(path)], submodules
+            files = list(files)
+            for link in links:
+                files += self._behind(link)
+                limits.check_count(f"commit {self.sha[:7]}", len(files))
+            self._listing = files, submodules
         return self._listing
 
     def _walk(self, folder: str, above: str) -> tuple[list[str], list[str]]:

@@ -7,10 +7,16 @@ from packaging.version import InvalidVersion, Version
 
 from pincheck.sources.kinds import ARCHIVES
 
+_SEPARATOR = re.compile(r"[-_.]+")
+_SDIST = "|".join(re.escape(suffix) for suffix in ARCHIVES if suffix != ".whl")
+_REST = re.compile(rf"([^-]+)(?:-[^-]+){{3,4}}\.whl|(.+?)(?:{_SDIST})")
+
 
 def version_of(filename: str, package: str) -> Version | None:
     """None unless this is a wheel or an sdist of the package."""
-    found = _pattern(package).fullmatch(filename)
+    words = _SEPARATOR.split(package.lower())
+    *name, rest = _SEPARATOR.split(filename.lower(), len(words))
+    found = _REST.fullmatch(rest) if name == words and filename.lower().endswith(f"-{rest}") else None
     return parse_version(found[1] or found[2]) if found else None
 
 
@@ -26,7 +32,7 @@ def preference(filename: str, python: str) -> tuple[object, ...]:
     """Lower is better. Only text is read, so any wheel will do, but some fit the project better."""
     if not filename.endswith(".whl"):
         return 1, not filename.endswith(".tar.gz"), filename
-    interpreters, abi, platform = filename[:-4].split("-")[-3:]
+    interpreters, abi, platform = f"--{filename[:-4]}".split("-")[-3:]
     wanted = python.replace(".", "")
     fits = abi == "abi3" or not {"py3", f"py{wanted}", f"cp{wanted}"}.isdisjoint(interpreters.split("."))
     minor = max((int(each or 0) for each in re.findall(r"[cp][py]3(\d{0,3})", interpreters)), default=-1)
@@ -42,10 +48,3 @@ def preference(filename: str, python: str) -> tuple[object, ...]:
         -minor,
         filename,
     )
-
-
-@lru_cache(maxsize=1024)
-def _pattern(package: str) -> re.Pattern[str]:
-    name = "[-_.]+".join(map(re.escape, re.split(r"[-_.]+", package)))
-    sdist = "|".join(re.escape(suffix) for suffix in ARCHIVES if suffix != ".whl")
-    return re.compile(rf"(?i){name}-(?:([^-]+)(?:-[^-]+){{3,4}}\.whl|(.+?)(?:{sdist}))")

@@ -2,7 +2,9 @@
 
 import os
 import stat
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +15,8 @@ from pincheck.git.repository import is_inside_repository
 from pincheck.model import limits
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.text import decode
+from pincheck.sources import stamps
+from pincheck.sources.kinds import PYTHON
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -31,7 +35,10 @@ class FolderTree:
         self._listing: tuple[Collection[str], dict[str, str]] | None = None
         self._contents: dict[str, bytes] = {}
         self._digests: dict[str, str] = {}
-        self._is_inside: Callable[[str], bool] = cache(lambda path: _leads_inside(self.root, path))
+        self._stamps: dict[str, str] = {}
+        self._has_recalled = False
+        self._opened_ns = time.time_ns()
+        self._is_inside: Callable[[str], bool] = cache(self._leads_inside)
 
     def paths(self) -> Collection[str]:
         return self._list()[0]
@@ -41,17 +48,40 @@ class FolderTree:
             if not self._is_file(path):
                 raise NoVerdictError(f"{path} is not a file inside {self.root}. Check the path.")
             try:
-                with open(os.path.join(self.root, path), "rb", buffering=0) as file:
+                with open(f"{self.root}{os.sep}{path}", "rb", buffering=0) as file:
                     limits.check_size(path, os.fstat(file.fileno()).st_size, limits.FILE_SIZE)
-                    self._contents.setdefault(path, file.readall())
+                    data = file.readall()
+                    is_as_listed = stamps.stamp(os.fstat(file.fileno())) == self._stamps.get(path)
             except OSError as error:
                 raise _unreadable(path, error) from None
+            if not is_as_listed:
+                self._stamps[path] = ""
+                if path in self._digests and self._digests[path] != blob_id(data):
+                    raise NoVerdictError(f"{path} changed while it was being checked. Run again.")
+            self._contents.setdefault(path, data)
         return self._contents[path]
 
     def digest(self, path: str) -> str:
+        if not self._has_recalled and path.endswith(PYTHON):
+            self._recall()
         if path not in self._digests:
             self._digests[path] = blob_id(self.read(path))
         return self._digests[path]
+
+    def _recall(self) -> None:
+        """Whoever wants one Python file's digest wants them all, so only those that have changed are read."""
+        paths = [path for path in self.paths() if path.endswith(PYTHON)]
+        known, self._has_recalled = stamps.load(self.root), True
+        current = {}
+        for path in paths:
+            if path not in self._contents and (digest := known.get(self._stamps.get(path, ""))):
+                self._digests[path] = digest
+            with suppress(NoVerdictError):  # It is an error only when that file is asked for.
+                digest = self.digest(path)
+                if stamps.is_settled(stamp := self._stamps.get(path, ""), self._opened_ns):
+                    current[stamp] = digest
+        if current.keys() - known.keys():
+            stamps.store(self.root, current)
 
     def prefetch(self, paths: Iterable[str]) -> None:
         """The files are here already."""
@@ -81,14 +111,23 @@ class FolderTree:
     def _is_file(self, path: str) -> bool:
         full_path = f"{self.root}{os.sep}{path}"
         try:
-            mode = os.lstat(full_path).st_mode
+            status = os.lstat(full_path)
         except PermissionError:
             return True  # Reading it gives the error, so that it is not passed over in silence.
         except (OSError, ValueError):
             return False
-        if stat.S_ISLNK(mode) or "\\" in path:
+        if stat.S_ISLNK(status.st_mode) or "\\" in path:
             return self._is_inside(path) and os.path.isfile(full_path)
-        return stat.S_ISREG(mode) and self._is_inside(path.rpartition("/")[0])
+        if path.endswith(PYTHON):
+            self._stamps.setdefault(path, stamps.stamp(status))
+        return stat.S_ISREG(status.st_mode) and self._is_inside(path.rpartition("/")[0])
+
+    def _leads_inside(self, path: str) -> bool:
+        above, _, name = path.rpartition("/")
+        full_path = f"{self.root}{os.sep}{path}"
+        if os.name == "posix" and name != ".." and not os.path.islink(full_path):
+            return not path or self._is_inside(above)
+        return Path(os.path.realpath(full_path)).is_relative_to(self.root)
 
     def _walk(
         self, above: str, ignores: "list[tuple[str, GitIgnoreSpec]]", excluded: Callable[[str], bool] | None
@@ -117,10 +156,6 @@ def _any_folder_of(path: str, test: Callable[[str], bool]) -> bool:
         if test(path):
             return True
     return False
-
-
-def _leads_inside(root: Path, path: str) -> bool:
-    return Path(os.path.realpath(root / path)).is_relative_to(root)
 
 
 def _patterns(lines: Sequence[str], setting: str = "") -> "GitIgnoreSpec":

@@ -2,7 +2,9 @@
 
 import math
 import os
+import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,15 +37,28 @@ class Indexes:
         self._memo = Memo()
         self._forbidden: set[Place] = set()
 
-    def places(self, named: str) -> list[Place]:
+    def places(self, pin: Pin) -> list[Place]:
         """Where to look, in order. The indexes that a project names, parted by spaces, replace the main one."""
         settings = self._settings()
-        main = [*named.split(), self._access.index_url] if named or self._access.index_url else [settings.index]
+        named = pin.index.split()
+        main = [*named, self._access.index_url] if named or self._access.index_url else [settings.index]
         first = [Place(url) for url in main if url]
-        return list(dict.fromkeys([*first, *settings.extras] if named else [*settings.extras, *first]))
+        own = [*(Place(url, flat=True) for url in pin.find_links), *map(Place, pin.extra_indexes)]
+        return list(dict.fromkeys([*own, *first, *settings.extras] if named else [*own, *settings.extras, *first]))
 
-    def releases(self, package: str, named: str) -> list[Release]:
-        places = self.places(named)
+    def state(self, pin: Pin) -> list[object]:
+        """What the choice of a file rests on: the places, and the package's files in those on this machine."""
+        stem = _stem(pin.package)
+        state: list[object] = []
+        for place in self.places(pin):
+            path = self._local(place)
+            folder = path if path is None or place.flat else path / pin.package
+            names = self._memo.get(("names", folder), partial(_names, folder)) if folder else []
+            state += [place.name, *(name for name in names if _stem(name).startswith(stem))]
+        return state
+
+    def releases(self, pin: Pin) -> list[Release]:
+        package, places = pin.package, self.places(pin)
         listings = [self._releases_at(place, package) for place in places]
         if not any(listings):
             raise self._absent(package, places)
@@ -63,13 +78,16 @@ class Indexes:
                 if sdist or found[-1][1].filename.endswith(".whl"):
                     return found[-1]
         if not exists:
-            raise self._absent(f"{pin.package} {pin.revision}", self.places(pin.index))
+            raise self._absent(f"{pin.package} {pin.revision}", self.places(pin))
         if not found and not sdist:
             raise NoVerdictError(f"no file of {pin.package} {pin.revision} has a hash that the pin allows. Lock again.")
         return found[0] if found else None
 
     def download(self, place: Place, pin: Pin, filename: str) -> "Download":
         """Addresses are looked up afresh and never cached, because they can expire or hold secrets."""
+        return self._memo.get(("download", place, filename, pin.hashes), lambda: self._download(place, pin, filename))
+
+    def _download(self, place: Place, pin: Pin, filename: str) -> "Download":
         page = self._page(place, pin.package)
         hints = (filename.partition("+")[0], "")
         file = next((file for hint in hints for file in page.files(hint) if file.filename == filename), None)
@@ -97,7 +115,7 @@ class Indexes:
         wanted = parse_version(pin.revision)
         # `2.0` is also spelled `2.0.0`, so the quick filter goes without the zeros.
         stem = ".".join(map(str, wanted.release)).rstrip(".0") if wanted else pin.revision
-        for place in self.places(pin.index):
+        for place in self.places(pin):
             page = self._page(place, pin.package)
             if wanted is None:
                 yield place, [file for file in page.files() if f"-{stem}." in file.filename.replace("-py", ".")]
@@ -185,6 +203,17 @@ class Indexes:
         return NoVerdictError(
             f"no wheel or sdist of {what} is on {', '.join(names) or 'any index'}. Check the pin, or give --index-url."
         )
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _may_match(file: "File", allowed: Sequence[str]) -> bool:

@@ -110,9 +110,9 @@ class _Folders:
 
 def _likely(folders: _Folders, base: str, name: str, is_declared: bool) -> Iterator[tuple[str, str]]:
     for top, path in folders.importable(base):
-        if _is_named(top, name) or (folders.is_folder(path) and _plain(name).startswith(f"{top.lower()}_")):
-            yield top, path
-        elif _may_install(top) and path not in _USUAL_BASES and (folders.is_package(path) or (is_declared and base)):
+        is_namespace = folders.is_folder(path) and _plain(name).startswith(f"{top.lower()}_")
+        is_code = folders.is_package(path) or (is_declared and base)
+        if _is_named(top, name) or is_namespace or (is_code and _may_install(top) and path not in _USUAL_BASES):
             yield top, path
 
 
@@ -185,9 +185,8 @@ def _egg_files(tree: Tree) -> list[str]:
     """A checkout may hold a stale one, so only an sdist's counts."""
     paths = tree.paths() if "PKG-INFO" in tree.paths() else ()
     found = [path for path in paths if path.endswith(".egg-info/top_level.txt") and path.count("/") < 4]
-    return sorted((path for path in found if _NEVER_IMPORTED.isdisjoint(path.split("/"))), key=lambda p: p.count("/"))[
-        :1
-    ]
+    found = [path for path in found if _NEVER_IMPORTED.isdisjoint(path.split("/"))]
+    return sorted(found, key=lambda path: path.count("/"))[:1]
 
 
 def _egg_bases(tree: Tree) -> list[str]:

@@ -45,6 +45,9 @@ class BuildFiles:
 
 
 def name_and_version(tree: Tree) -> tuple[str, str]:
+    """A wheel's folder of metadata bears both in its name, which saves a download."""
+    if named := re.fullmatch(r"([^-]+)-([^-]+)\.dist-info/METADATA", _metadata_file(tree)):
+        return named[1], named[2]
     fields = _core_metadata(tree)
     if "name" in fields and "version" in fields:
         return fields["name"][0], fields["version"][0]
@@ -70,9 +73,13 @@ def requirements(tree: Tree) -> tuple[str, ...]:
     return (*files.strings("project.dependencies"), *files.option("options", "install_requires"), *optional)
 
 
-def _core_metadata(tree: Tree) -> dict[str, list[str]]:
+def _metadata_file(tree: Tree) -> str:
     found = (p for p in tree.paths() if p.endswith(".dist-info/METADATA") and p.count("/") == 1)
-    path = "PKG-INFO" if "PKG-INFO" in tree.paths() else next(found, "")
+    return "PKG-INFO" if "PKG-INFO" in tree.paths() else next(found, "")
+
+
+def _core_metadata(tree: Tree) -> dict[str, list[str]]:
+    path = _metadata_file(tree)
     header = decode(tree.read(path)).replace("\r\n", "\n").partition("\n\n")[0] if path else ""
     fields: dict[str, list[str]] = {}
     for key, value in re.findall(r"(?m)^([\w-]+):(.*)$", re.sub(r"\n[ \t]+", " ", header)):

@@ -63,7 +63,7 @@ class Page:
 def parse(data: bytes, url: str, name: str) -> Page:
     if data[:64].lstrip().startswith(b"{"):
         try:
-            project = msgspec.json.decode(data, type=_Project)
+            project = msgspec.json.decode(data, type=_Project, strict=False)
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
             raise NoVerdictError(f"{name} sent a page that is no file list: {error}. Check its address.") from None
         page, version = Page(url, project.files), project.meta.api_version

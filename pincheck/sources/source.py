@@ -22,7 +22,7 @@ class Source(Struct, frozen=True, eq=False):
     version: str
     """From the metadata. Empty if only a build would tell."""
     name: str
-    """The distribution's own name, as it spells it. Empty if it gives none."""
+    """The distribution's own name, not normalised. Empty if it gives none."""
     origin: Origin
     tree: Tree
     """Rooted at the pin's subdirectory."""

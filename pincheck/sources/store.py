@@ -3,9 +3,10 @@
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -19,10 +20,12 @@ from pincheck.model.memo import Memo
 from pincheck.model.options import Access
 from pincheck.model.pin import Pin
 from pincheck.model.tree import Tree
+from pincheck.sources import stamps
 from pincheck.sources.archive import ArchiveTree
 from pincheck.sources.commit import CommitTree
 from pincheck.sources.folder import FolderTree
 from pincheck.sources.indexes import Indexes
+from pincheck.sources.patched import patched, read_patches
 from pincheck.sources.releases import Release
 from pincheck.sources.source import Origin, Source
 
@@ -31,9 +34,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Release", "Source", "Store"]
 
-T = TypeVar("T")
-
-_NAMES_FIXED_CONTENT = r"[0-9a-f]{40}|[/_-]v?\d+(\.\d+)+[^/]*$"
+_NAMES_FIXED_CONTENT = r"[/_-][0-9a-f]{40}"
 
 
 class _Choice(Struct, frozen=True, array_like=True):
@@ -50,6 +51,8 @@ class _Summary(Struct, frozen=True, array_like=True):
     name: str
     version: str
     roots: dict[str, tuple[str, ...]]
+    submodules: dict[str, str]
+    """Those that lie inside a package."""
 
 
 class Store:
@@ -67,60 +70,91 @@ class Store:
         """Whether an answer rested on an index listing, a branch or tag, or an address whose content can change."""
         return self._aged or any(remote.aged for remote in self._remotes)
 
-    def open(self, pin: Pin) -> Source:
-        source = self._once(pin, ("source", pin.identity, pin.hashes, pin.index), lambda: self._open(pin))
+    def open(self, pin: Pin, project: Tree | None = None) -> Source:
+        """`project` holds the pin's patches. Without it, they are read from the working files."""
+        with _naming(pin):
+            patches = read_patches(pin, project or self._working_files()) if pin.patches else {}
+            key = ("source", *_identity(pin), *patches.values())
+            source = self._memo.get(key, lambda: self._open(pin, patches))
         return source if source.pin == pin else msgspec.structs.replace(source, pin=pin)
 
-    def releases(self, package: str, index: str = "") -> list[Release]:
-        """Ascending, yanked ones included."""
+    def releases(
+        self, package: str, index: str = "", extra_indexes: tuple[str, ...] = (), find_links: tuple[str, ...] = ()
+    ) -> list[Release]:
+        """Ascending, yanked ones included. The places are as a `Pin` gives them."""
         self._aged = True
         package = re.sub(r"[-_.]+", "-", package).lower()
-        return self._memo.get(("releases", package, index), lambda: self._indexes.releases(package, index))
+        pin = Pin(package, "range", index=index, extra_indexes=extra_indexes, find_links=find_links)
+        return self._memo.get(("releases", pin), lambda: self._indexes.releases(pin))
 
     def upstream(self, pin: Pin) -> Repository:
         """The history of a git pin's repository: every branch and tag, and the pinned commit."""
 
         def fetch() -> Repository:
-            remote = self._remote(pin)
+            remote = self.remote(pin)
             sha = remote.resolve(pin.revision)
             shared = self._memo.get(("upstream", pin.url), lambda: Upstream(remote))
             return shared if shared.lookup(sha) else Upstream(remote, [sha])
 
-        return self._once(pin, ("upstream", pin.url, pin.revision), fetch)
+        with _naming(pin):
+            return self._memo.get(("upstream", pin.url, pin.revision), fetch)
 
-    def _once(self, pin: Pin, key: tuple[object, ...], compute: Callable[[], T]) -> T:
-        try:
-            return self._memo.get(key, compute)
-        except NoVerdictError as error:
-            place = f" ({pin.span})" if pin.span else ""
-            raise NoVerdictError(redact(f"{pin.package} {pin.label}{place}: {error}")) from None
+    def _working_files(self) -> Tree:
+        return self._memo.get("working files", lambda: FolderTree(self._root))
 
-    def _open(self, pin: Pin) -> Source:
+    def _open(self, pin: Pin, patches: Mapping[str, bytes]) -> Source:
         if ".." in pin.subdirectory.replace("\\", "/").split("/"):
             raise NoVerdictError(f"the subdirectory {pin.subdirectory} leaves the source. Correct it.")
         prefix = "/".join(part for part in pin.subdirectory.replace("\\", "/").split("/") if part not in ("", "."))
         if pin.kind == "git":
-            remote = self._remote(pin)
-            sha = remote.resolve(pin.revision)
-            return _source(pin, "git", CommitTree(remote, sha, prefix), sha)
+            return self._commit(pin, patches, prefix)
         if pin.kind == "version":
             return self._release(pin)
         if pin.kind == "range":
             raise NoVerdictError("a range names no single release. Give one version.")
         path = local_path(pin.url, self._root)
-        if path and (path / prefix).is_dir():
-            return _source(pin, "folder", FolderTree(path / prefix))
+        if path and os.path.isdir(path / prefix):
+            return _source(pin, "folder", patched(FolderTree(path / prefix), patches, prefix))
         tree = self._archive(pin, path, prefix)
-        return _source(pin, _origin(tree), tree)
+        return _source(pin, _origin(tree), patched(tree, patches, prefix))
 
-    def _remote(self, pin: Pin) -> Remote:
+    def _commit(self, pin: Pin, patches: Mapping[str, bytes], prefix: str) -> Source:
+        remote = self.remote(pin)
+        sha = remote.resolve(pin.revision)
+        commit = CommitTree(self._checkout(pin, sha) or remote, sha, prefix, folder_links=True)
+        tree: Tree = commit
+        if inner := _summary(pin, "git", commit).submodules:
+            from pincheck.sources.submodules import with_submodules
+
+            tree = with_submodules(commit, remote, inner)
+        return _source(pin, "git", patched(tree, patches, prefix), sha)
+
+    def _checkout(self, pin: Pin, sha: str) -> Repository | None:
+        """The project's own clone of a submodule, if it has the commit. It needs no network and no credentials."""
+        if not _is_submodule(pin) or not os.path.lexists(self._root / pin.files[1] / ".git"):
+            return None
+        with suppress(NoVerdictError):
+            repository = Repository.find(self._root / pin.files[1], offline=self._access.offline)
+            if repository and repository.lookup(sha):
+                return repository
+        return None
+
+    def remote(self, pin: Pin) -> Remote:
+        """A git pin's repository, for questions that need no history."""
+
         def create() -> Remote:
-            is_path = ":" not in pin.url and not pin.url.startswith("-") and pin.url
-            remote = Remote(str(self._root / pin.url) if is_path else pin.url, offline=self._access.offline)
+            offline = self._access.offline
+            is_relative = _is_submodule(pin) and pin.url.startswith(("./", "../"))
+            project = Repository.find(self._root, offline=offline) if is_relative else None
+            if project and (origin := project.origin()):
+                remote = origin.beside(pin.url)
+            else:
+                is_path = ":" not in pin.url and not pin.url.startswith("-") and pin.url
+                remote = Remote(str(self._root / pin.url) if is_path else pin.url, offline=offline)
             self._remotes.append(remote)
             return remote
 
-        return self._memo.get(("remote", pin.url), create)
+        return self._memo.get(("remote", pin.url, _is_submodule(pin)), create)
 
     def _release(self, pin: Pin) -> Source:
         tree = self._release_file(pin, sdist=self._access.no_binary)
@@ -128,45 +162,46 @@ class Store:
             raise NoVerdictError("it has no sdist, or none with a hash that the pin allows. Go without --no-binary.")
 
         def sdist() -> Tree | None:
-            key = ("sdist", pin.identity, pin.hashes, pin.index)
-            return self._once(pin, key, lambda: self._release_file(pin, sdist=True))
+            with _naming(pin):
+                return self._memo.get(("sdist", *_identity(pin)), lambda: self._release_file(pin, sdist=True))
 
         source = _source(pin, _origin(tree), tree)
         return msgspec.structs.replace(source, sdist=sdist) if source.origin == "wheel" else source
 
     def _release_file(self, pin: Pin, *, sdist: bool) -> ArchiveTree | None:
-        places = self._indexes.places(pin.index)
-        key = ascii((pin.package, pin.revision, sorted(pin.hashes), sdist, self._python, [p.name for p in places]))
+        places = self._indexes.places(pin)
+        key = ascii((pin.package, pin.revision, sorted(pin.hashes), sdist, self._python, self._indexes.state(pin)))
         known = cache.load("choices", key, derived=False)
         choice = msgspec.msgpack.decode(known, type=_Choice | None) if known else None
         if not known or (choice and choice.path and choice.key != _stamp(Path(choice.path))):
-            choice = None
-            if chosen := self._indexes.choose(pin, sdist=sdist):
-                place, file = chosen
-                path = self._indexes.local_file(place, pin.package, file)
-                content = _stamp(path) if path else ascii((place.name, file.filename, file.digests))
-                choice = _Choice(
-                    file.filename, content if path else cache.digest(content.encode()), places.index(place)
-                )
-                choice = msgspec.structs.replace(choice, path=str(path or ""))
-                # A hash that the index did not list can be checked only against the whole file.
-                if pin.hashes and set(pin.hashes).isdisjoint(file.digests):
-                    self._indexes.download(place, pin, file.filename).whole()
+            choice = self._choose(pin, sdist=sdist)
             cache.store("choices", key, msgspec.msgpack.encode(choice), derived=False)
         if choice is None:
             return None
         filename, place = choice.filename, places[choice.place]
         return ArchiveTree(choice.key, filename, lambda: self._indexes.download(place, pin, filename))
 
+    def _choose(self, pin: Pin, *, sdist: bool) -> _Choice | None:
+        if (chosen := self._indexes.choose(pin, sdist=sdist)) is None:
+            return None
+        place, file = chosen
+        digests = file.digests
+        # A hash that the index did not list can be checked only against the whole file.
+        if pin.hashes and set(pin.hashes).isdisjoint(digests):
+            digests = [cache.digest(self._indexes.download(place, pin, file.filename).whole())]
+        path = self._indexes.local_file(place, pin.package, file)
+        key = _stamp(path) if path else cache.digest(ascii((place.name, file.filename, digests)).encode())
+        return _Choice(file.filename, key, self._indexes.places(pin).index(place), str(path or ""))
+
     def _archive(self, pin: Pin, path: Path | None, prefix: str) -> ArchiveTree:
         from urllib.parse import unquote
 
         url, _, fragment = (
-            (pin.url, "", "") if path and path.is_file() and "://" not in pin.url else pin.url.partition("#")
+            (pin.url, "", "") if path and os.path.isfile(path) and "://" not in pin.url else pin.url.partition("#")
         )
         hashes = pin.hashes or [f"{a}:{b}" for a, b in re.findall(r"\b(sha\d+|md5)=(\w+)", fragment)]
         name = path.name if path else unquote(redact(url).partition("?")[0].rpartition("/")[2])
-        if path and not path.is_file():
+        if path and not os.path.isfile(path):
             raise NoVerdictError(f"there is no file or folder at {path / prefix}. Check the path.")
 
         def fetch() -> "Download":
@@ -178,15 +213,35 @@ class Store:
         def download() -> "Download":
             return self._memo.get(("download", url, *hashes), fetch)
 
-        key = cache.digest(ascii((_stamp(path) if path else redact(url), sorted(hashes))).encode())
-        if not (path or hashes or name.endswith(".whl") or re.search(_NAMES_FIXED_CONTENT, url)):
+        address = redact(url.partition("?")[0]) + "".join(url.partition("?")[1:])
+        key = cache.digest(ascii((_stamp(path) if path else address, sorted(hashes))).encode())
+        if not (path or hashes or re.search(_NAMES_FIXED_CONTENT, redact(address))):
             self._aged = True
             known = cache.load_recent("addresses", key, math.inf if self._access.offline else limits.LISTING_SECONDS)
             if known is None:
-                known = cache.digest(download().whole()).encode()
+                from pincheck.sources.containers import content_key
+
+                known = content_key(download()).encode()
                 cache.store_dated("addresses", key, known)
             key = known.decode()
         return ArchiveTree(key, name, download, prefix)
+
+
+@contextmanager
+def _naming(pin: Pin) -> Iterator[None]:
+    try:
+        yield
+    except NoVerdictError as error:
+        place = f" ({pin.span})" if pin.span else ""
+        raise NoVerdictError(redact(f"{pin.package} {pin.label}{place}: {error}")) from None
+
+
+def _identity(pin: Pin) -> tuple[object, ...]:
+    return pin.identity, pin.hashes, pin.index, pin.extra_indexes, pin.find_links
+
+
+def _is_submodule(pin: Pin) -> bool:
+    return len(pin.files) == 2 and pin.files[0].endswith(".gitmodules")
 
 
 def _origin(tree: ArchiveTree) -> Origin:
@@ -194,27 +249,31 @@ def _origin(tree: ArchiveTree) -> Origin:
 
 
 def _stamp(path: Path) -> str:
-    """The change time gives away a rewrite that keeps the size and the modification time."""
     try:
-        status = os.stat(path)
-    except OSError:
+        return cache.digest(ascii((str(path), stamps.stamp(os.stat(path)))).encode())
+    except (OSError, ValueError):
         return ""
-    return cache.digest(ascii((str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)).encode())
 
 
 def _source(pin: Pin, origin: Origin, tree: Tree, revision: str = "") -> Source:
-    key = f"{tree.key} {pin.package}"
-    if tree.key and (known := cache.load("sources", key)):
-        summary = msgspec.msgpack.decode(known, type=_Summary)
-    else:
-        from pincheck.sources import layout, metadata
-
-        if not len(tree.paths()):
-            raise NoVerdictError(f"it has no files in {pin.subdirectory or 'its root'}. Check the pin.")
-        name, version = metadata.name_and_version(tree)
-        find_roots = layout.wheel_roots if origin == "wheel" else layout.source_roots
-        summary = _Summary(name, version, find_roots(tree, name or pin.package))
-        if tree.key:
-            cache.store("sources", key, msgspec.msgpack.encode(summary))
+    summary = _summary(pin, origin, tree)
     version = summary.version or (pin.revision if pin.kind == "version" else "")
     return Source(pin, revision or version or pin.revision, version, summary.name, origin, tree, summary.roots)
+
+
+def _summary(pin: Pin, origin: Origin, tree: Tree) -> _Summary:
+    key = f"{tree.key} {pin.package}"
+    if tree.key and (known := cache.load("sources", key)):
+        return msgspec.msgpack.decode(known, type=_Summary)
+    from pincheck.sources import layout, metadata
+
+    if not len(tree.paths()):
+        raise NoVerdictError(f"it has no files in {pin.subdirectory or 'its root'}. Check the pin.")
+    name, version = metadata.name_and_version(tree)
+    roots = (layout.wheel_roots if origin == "wheel" else layout.source_roots)(tree, name or pin.package)
+    packages = tuple(f"{path}/" for paths in roots.values() for path in paths)
+    summary = _Summary(name, version, roots, {p: sha for p, sha in tree.submodules().items() if p.startswith(packages)})
+    if tree.key:
+        with suppress(UnicodeError):  # A name in a commit may be any bytes.
+            cache.store("sources", key, msgspec.msgpack.encode(summary))
+    return summary
