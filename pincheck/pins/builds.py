@@ -22,7 +22,7 @@ _FORMS = {
     "shell": (r"[^/]*\.(?:sh|bash|def|sbatch|slurm)", ""),
     "workflow": (r"(?:\.github/.*|\.circleci/.*|\.buildkite/.*|\.gitlab-ci|azure-pipelines|action)\.ya?ml", ""),
 }
-_SIGNS = r"git\+|\bclone\b|remote add|/archive/|pip|uv add|repository:|\.git[ #]"
+_SIGNS = r"git\+|\bclone\b|remote add|/archive/|/raw[./]|pip|uv add|repository:|\.git[ #]"
 _HINTS = ("ockerfile", "ontainerfile", "OCKERFILE")
 _ENDINGS = (".gitmodules", "Lists.txt", ".cmake", "WORKSPACE", ".bzl", ".bazel", ".yml", ".yaml")
 _SCRIPT_ENDINGS = (".sh", ".bash", ".def", ".sbatch", ".slurm")

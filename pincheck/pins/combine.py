@@ -12,6 +12,8 @@ from pincheck.pins.gather import Source
 from pincheck.pins.narrow import admits, merged, narrowed, refined
 from pincheck.pins.project import Conflict, Project
 
+_MOST_PINS = 500
+"""Of one package, because each is compared with all the others."""
 _MANIFESTS_OF = {
     "uv.lock": ("pyproject.toml",),
     "poetry.lock": ("pyproject.toml",),
@@ -47,6 +49,10 @@ def combine(project: Project, own: Sequence[Source], shared: Sequence[Source], o
     locked = [(lock, _by_package(usable(_lock_pins(lock, indexes)))) for lock in locks]
     stated = [(source, pin) for source in manifests for pin in usable(_settled(source, settings))]
     beside = _by_package([*(pin for _, pin in stated), *(outer.pins if outer else ())])
+    for name, each in (item for by_package in (beside, *dict(locked).values()) for item in by_package.items()):
+        if len(each) > _MOST_PINS:
+            problem = f"{each[-1].span}: {name} is past the limit of {_MOST_PINS} pins of one package; remove some"
+            return replace(project, problems=(*project.problems, problem))
     limits = {source.path: _by_package(_constraints(source, settings)) for source in manifests}
 
     pins: list[Pin] = []
@@ -152,8 +158,8 @@ def _under_locks(
         if fitting or not paired:
             continue
         if not candidates:
-            is_optional = pin.extras or pin.marker or pin.unnamed or pin.package in lock.manifest.omitted
-            if not is_optional and not lock.manifest.problems:
+            is_omitted = pin.package in lock.manifest.omitted + source.manifest.omitted
+            if not (pin.extras or pin.marker or pin.unnamed or is_omitted or lock.manifest.problems):
                 conflicts.append(Conflict(pin, lock.path))
         elif not pin.marker or not any(admits(other, entry) for other in siblings for entry in candidates):
             conflicts.append(Conflict(pin, lock.path, candidates[0]))

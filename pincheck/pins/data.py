@@ -17,6 +17,7 @@ _TOML_TOKEN = (
     rf"|(?P<short>{_STRING})(?P<key>[ \t]*[=.])?"
 )
 _JSON_TOKEN = r'(?P<short>"[^"\\\n]*(?:\\.[^"\\\n]*)*")(?P<key>\s*:)?'
+_LONG_NUMBER = "a number in this file is past the limit on digits; put it in quotes"
 _MARK = "\ue000"
 
 
@@ -35,6 +36,8 @@ def load_toml(document: Document) -> Table:
         return table(_unmarked(tomli.loads(_marked(_TOML_TOKEN, document.text)), document))
     except tomli.TOMLDecodeError as error:
         raise FormatError(error.lineno, f"this is not valid TOML ({error.msg}); correct it") from None
+    except ValueError:
+        raise FormatError(1, _LONG_NUMBER) from None
 
 
 def load_json(document: Document) -> Table:
@@ -42,6 +45,8 @@ def load_json(document: Document) -> Table:
         return table(_unmarked(json.loads(_marked(_JSON_TOKEN, document.text)), document))
     except json.JSONDecodeError as error:
         raise FormatError(error.lineno, f"this is not valid JSON ({error.msg}); correct it") from None
+    except ValueError:
+        raise FormatError(1, _LONG_NUMBER) from None
 
 
 def load_yaml(document: Document) -> Table:

@@ -20,6 +20,7 @@ def gather(reader: Reader, path: str, form: str, extras: tuple[str, ...] = ()) -
     pins = _in_extras(top.pins, extras)
     constraints, problems, notes = list(top.constraints), list(top.problems), list(top.notes)
     waiting = [replace(include, extras=include.extras or extras) for include in top.includes]
+    manifests = [top]
     seen = {(path, extras, False)}
     for include in waiting:
         if (key := (include.path, include.extras, include.constrains)) in seen:
@@ -32,6 +33,7 @@ def gather(reader: Reader, path: str, form: str, extras: tuple[str, ...] = ()) -
                 problems.append(f"{include.span}: {include.path} does not exist; add it, or correct the name")
             continue
         inner = reader.manifest(include.path, "requirements")
+        manifests.append(inner)
         if include.constrains:
             constraints += inner.pins
         else:
@@ -42,8 +44,7 @@ def gather(reader: Reader, path: str, form: str, extras: tuple[str, ...] = ()) -
             replace(deeper, extras=include.extras, constrains=include.constrains or deeper.constrains)
             for deeper in inner.includes
         ]
-    if form == "requirements":
-        pins = _sharing_indexes(pins)
+    pins = _with_indexes(pins, manifests)
     whole = replace(top, pins=pins, constraints=constraints, problems=problems, notes=notes)
     return Source(path, whole, frozenset(name for name, _, _ in seen if name != path))
 
@@ -52,11 +53,10 @@ def _in_extras(pins: list[Pin], extras: tuple[str, ...]) -> list[Pin]:
     return [replace(pin, extras=pin.extras or extras) for pin in pins] if extras else list(pins)
 
 
-def _sharing_indexes(pins: list[Pin]) -> list[Pin]:
-    """pip's index options hold for the whole installation, whichever of its files gives them."""
-    index = next((pin.index for pin in pins if pin.index), "")
-    extra = tuple(dict.fromkeys(url for pin in pins for url in pin.extra_indexes))
-    links = tuple(dict.fromkeys(url for pin in pins for url in pin.find_links))
+def _with_indexes(pins: list[Pin], manifests: list[Manifest]) -> list[Pin]:
+    index = next((each.index for each in manifests if each.index), "")
+    extra = tuple(dict.fromkeys(url for each in manifests for url in each.extra_indexes))
+    links = tuple(dict.fromkeys(url for each in manifests for url in each.find_links))
     if not (index or extra or links):
         return pins
     return [

@@ -1,7 +1,7 @@
 """What one file says about pins, and the draft that a format's parser fills in."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from msgspec import Struct, field
@@ -40,10 +40,15 @@ class Manifest(Struct, omit_defaults=True):
     unlocked: list[str] = field(default_factory=list)
     """Groups that share the file but are no part of its lock."""
     omitted: list[str] = field(default_factory=list)
-    """Packages that a lock leaves to something else on purpose."""
+    """Packages that the lock leaves out on purpose."""
     members: list[str] = field(default_factory=list)
     """Patterns for a workspace's folders. One that starts with `!` leaves folders out."""
     indexes: list[str] = field(default_factory=list)
+    """Those that the file declares, which single packages may name."""
+    index: str = ""
+    """This and the next two hold for the whole installation, whichever of its files gives them."""
+    extra_indexes: list[str] = field(default_factory=list)
+    find_links: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -92,6 +97,13 @@ class Draft:
             self.manifest.implied += [(normalised(own), other) for own in extras for other in extras_asked(text)]
         else:
             self.add(pin, extras, into)
+
+    def look_also_in(self, indexes: Iterable[str], links: Iterable[str] = ()) -> None:
+        """Further places for releases. One that rests on a variable is left to the user's own settings."""
+        self.manifest.extra_indexes += [str(url) for url in indexes if url and "${" not in url]
+        self.manifest.find_links += [
+            str(url) if "://" in url else self.beside(url) for url in links if url and "${" not in url
+        ]
 
     def include(self, path: str, extras: tuple[str, ...] = (), constrains: bool = False) -> None:
         self.manifest.includes.append(

@@ -11,6 +11,7 @@ from pincheck.pins.located import UNKNOWN, cut, group, span_of, strip
 from pincheck.settings.names import normalised
 
 _HEAD = r"([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)\s*(?:\[([\w\s,.-]*)\])?\s*"
+_LONGEST_CLAUSE = 200
 _PLAIN_CLAUSE = r"(?:[=!<>]=|[<>])\d+(?:\.\d+)*"
 
 
@@ -66,6 +67,8 @@ def extras_asked(text: str) -> list[str]:
 def _clause(text: str, whole: str) -> str:
     # Older pips took `>=1.2.*`, so it is all over projects' histories.
     clause = re.sub(r"^(>=|<|>)([\d.]+)\.\*$", r"\1\2", re.sub(r"(?<=[=<>])\s+", "", text.strip()))
+    if len(clause) > _LONGEST_CLAUSE:
+        raise PinError(f"{shown(clause)} is past the limit of {_LONGEST_CLAUSE} characters for a version; correct it")
     if not re.fullmatch(_PLAIN_CLAUSE, clause, re.ASCII):
         from packaging.specifiers import InvalidSpecifier, Specifier
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -144,7 +145,9 @@ def _regular_expression(name: str, arguments: list[Any]) -> Any:
     if re.search(r"[*+}|][^()]*\)+[*+{]", arguments[0]):
         return Opaque()
     try:
-        return _placed(getattr(re, name)(*arguments), arguments[-1])
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return _placed(getattr(re, name)(*arguments), arguments[-1])
     except re.error:
         return Opaque()
 

@@ -34,4 +34,13 @@ def _read(data: Table, sources: list[Table], draft: Draft) -> None:
                 pin = table_pin(name, entry, draft)
                 hashes = tuple(map(str, strings(table(entry).get("hashes"))))
                 index = indexes.get(string(entry, "index"), "")
-                draft.add(replace(pin, hashes=hashes, index=index), _GROUPS.get(category, (category,)))
+                marker = " and ".join(filter(None, [pin.marker, *_marker_keys(entry)]))
+                draft.add(replace(pin, hashes=hashes, index=index, marker=marker), _GROUPS.get(category, (category,)))
+    # Pipenv looks for a package that names no index in the first one.
+    draft.look_also_in(indexes.get(string(source, "name"), "") for source in sources[:1])
+
+
+def _marker_keys(entry: object) -> list[str]:
+    """Keys such as `sys_platform = "== 'win32'"`."""
+    keys = [key for key in table(entry) if key.startswith(("os_", "sys_", "platform_", "python_", "implementation_"))]
+    return [f"{key} {string(entry, key)}" for key in keys]

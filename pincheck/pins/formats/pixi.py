@@ -25,6 +25,9 @@ def read_settings(settings: Table, draft: Draft) -> None:
                 with draft.reading(first_string(entry)):
                     pin = replace(table_pin(name, entry, draft), index=str(string(entry, "index")))
                     draft.add(pin, extras or ((platform,) if platform else ()))
+    options = table(settings, "pypi-options")
+    links = [string(link, "url", "path") for link in items(options.get("find-links"))]
+    draft.look_also_in([string(options, "index-url"), *strings(options.get("extra-index-urls"))], links)
 
 
 def parse_lock(document: Document, draft: Draft) -> None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pincheck.model.pin import Pin
 from pincheck.pins.address import PinError, address_pin, git_pin, shown
 from pincheck.pins.data import Table, first_string, items, load_toml, string, strings, table
-from pincheck.pins.located import Document, join, span_of, strip
+from pincheck.pins.located import Document, span_of, strip
 from pincheck.pins.manifest import Draft
 from pincheck.pins.requirement import release_pin
 from pincheck.pins.tables import locked_release, source_pin
@@ -43,11 +43,7 @@ def read_settings(settings: Table, draft: Draft) -> None:
                         draft.add(pin, into=manifest.sources)
                     else:
                         draft.add(pin, tuple(extras.get(pin.package, ())) if table(entry).get("optional") else ())
-
-
-def as_requirement(name: str, revision: str) -> str:
-    """A name with a bare version, a specifier or an address, as one requirement."""
-    return join([name, "==" if revision[:1].isdigit() else " @ " if "://" in revision else "", revision])
+    draft.look_also_in(string(s, "url") for s in items(settings.get("source")) if string(s, "priority") != "explicit")
 
 
 def parse(document: Document, draft: Draft) -> None:

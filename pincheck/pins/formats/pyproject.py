@@ -1,8 +1,7 @@
 """`pyproject.toml`: the standard tables, and dependencies that build back ends read from other files."""
 
 from pincheck.pins.data import Table, items, load_toml, string, strings, table
-from pincheck.pins.formats import pixi, poetry, uv
-from pincheck.pins.formats.requirements import read_lines
+from pincheck.pins.formats import pdm, pixi, poetry, uv
 from pincheck.pins.located import Document
 from pincheck.pins.manifest import Draft
 from pincheck.settings.names import normalised
@@ -13,22 +12,29 @@ def parse(document: Document, draft: Draft) -> None:
     project, tool = table(data, "project"), table(data, "tool")
     if project:
         draft.name(project.get("name"))
-    for requirement in items(project.get("dependencies")):
-        draft.require(requirement)
-    for extra, requirements in table(project, "optional-dependencies").items():
-        for requirement in items(requirements):
-            draft.require(requirement, (extra,))
+    _required(project.get("dependencies"), table(project, "optional-dependencies"), draft)
     _groups(table(data, "dependency-groups"), draft)
     _setuptools(table(tool, "setuptools", "dynamic"), draft)
     _hatch(table(tool, "hatch"), draft)
-    for name, lines in table(tool, "pdm", "dev-dependencies").items():
-        read_lines(strings(lines), draft, (name,))
-    for name, revision in table(tool, "pdm", "resolution", "overrides").items():
-        if isinstance(revision, str):
-            draft.require(poetry.as_requirement(name, revision), into=draft.manifest.overrides)
+    _flit(table(tool, "flit", "metadata"), draft)
+    pdm.read_settings(table(tool, "pdm"), draft)
     uv.read_settings(table(tool, "uv"), draft)
     poetry.read_settings(table(tool, "poetry"), draft)
     pixi.read_settings(table(tool, "pixi"), draft)
+
+
+def _required(always: object, extras: Table, draft: Draft) -> None:
+    for requirement in items(always):
+        draft.require(requirement)
+    for extra, requirements in extras.items():
+        for requirement in items(requirements):
+            draft.require(requirement, (extra,))
+
+
+def _flit(metadata: Table, draft: Draft) -> None:
+    if metadata:
+        draft.name(string(metadata, "dist-name", "module"))
+        _required(metadata.get("requires"), table(metadata, "requires-extra"), draft)
 
 
 def _groups(groups: Table, draft: Draft) -> None:

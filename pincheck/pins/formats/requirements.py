@@ -25,23 +25,9 @@ def parse(document: Document, draft: Draft) -> None:
 
 def read_lines(lines: list[str], draft: Draft, extras: tuple[str, ...] = ()) -> None:
     """Also for the formats that hold such lines inside them."""
-    first = len(draft.manifest.pins)
-    places: dict[str, list[str]] = {"--index-url": [], "--extra-index-url": [], "--find-links": []}
     for line in lines:
         with draft.reading(line):
-            _read_line(line, draft, extras, places)
-    links = [link if "://" in link else draft.beside(link) for link in places["--find-links"]]
-    draft.manifest.pins[first:] = [
-        replace(
-            pin,
-            index="".join(places["--index-url"][-1:]),
-            extra_indexes=tuple(places["--extra-index-url"]),
-            find_links=tuple(links),
-        )
-        if pin.kind in ("version", "range")
-        else pin
-        for pin in draft.manifest.pins[first:]
-    ]
+            _read_line(line, draft, extras)
 
 
 def without_comment(line: str) -> str:
@@ -49,7 +35,7 @@ def without_comment(line: str) -> str:
     return strip(cut(line, 0, comment.start()) if comment else line)
 
 
-def _read_line(line: str, draft: Draft, extras: tuple[str, ...], places: dict[str, list[str]]) -> None:
+def _read_line(line: str, draft: Draft, extras: tuple[str, ...]) -> None:
     if editable := re.match(r"-e\s*|--editable[=\s]+", line):
         line = cut(line, editable.end())
     start = re.search(r"^-|(?<=\s)(?:--\w|-C)", line)
@@ -71,15 +57,22 @@ def _read_line(line: str, draft: Draft, extras: tuple[str, ...], places: dict[st
                 draft.include(value, extras, constrains=name == "--constraint")
         elif name == "--editable":
             requirement = value
-        elif name in places and value:
-            address = re.sub(r"(?<=://)[^/@]*\$\{[^/@]*@", "", value)
-            if "${" not in address:
-                places[name].append(str(address))
+        else:
+            _read_place(name, re.sub(r"(?<=://)[^/@]*\$\{[^/@]*@", "", value), draft)
     if requirement:
         if requirement[0] == requirement[-1] and requirement[0] in "\"'":
             requirement = cut(requirement, 1, -1)
         pin = read_requirement(requirement, draft.folder)
         draft.add_required(replace(pin, hashes=(*pin.hashes, *hashes)), requirement, extras)
+
+
+def _read_place(option: str, address: str, draft: Draft) -> None:
+    if option == "--index-url" and "${" not in address:
+        draft.manifest.index = str(address)
+    elif option == "--extra-index-url":
+        draft.look_also_in([address])
+    elif option == "--find-links":
+        draft.look_also_in([], [address])
 
 
 def _logical_lines(document: Document) -> Iterator[str]:

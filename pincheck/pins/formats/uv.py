@@ -13,6 +13,8 @@ from pincheck.pins.manifest import Draft
 from pincheck.pins.tables import locked_release, source_pin
 from pincheck.settings.names import normalised
 
+_WHEELS = r"\nwheels = \[\r?\n(?: +\{ url = [^\n]*\n)+\]"
+
 
 def read_settings(settings: Table, draft: Draft) -> None:
     manifest = draft.manifest
@@ -22,6 +24,7 @@ def read_settings(settings: Table, draft: Draft) -> None:
         draft.require(requirement, into=manifest.constraints)
     for requirement in strings(settings.get("override-dependencies")):
         draft.require(requirement, into=manifest.overrides)
+    manifest.omitted += map(normalised, strings(settings.get("exclude-dependencies")))
     workspace = table(settings, "workspace")
     manifest.members += map(str, strings(workspace.get("members")))
     manifest.members += ["!" + pattern for pattern in strings(workspace.get("exclude"))]
@@ -41,12 +44,22 @@ def read_settings(settings: Table, draft: Draft) -> None:
 
 def parse(document: Document, draft: Draft) -> None:
     draft.manifest.is_lock = True
-    data = load_toml(document)
+    data = load_toml(Document(document.path, re.sub(_WHEELS, _shortened, document.text)))
     for package in items(data.get("package", data.get("distribution"))):
         with draft.reading(first_string(package)):
             markers = strings(table(package).get("resolution-markers"))
             marker = " or ".join(f"({marker})" if len(markers) > 1 else marker for marker in markers)
             draft.add(replace(_locked(table(package), draft), marker=str(marker)))
+
+
+def _shortened(wheels: re.Match[str]) -> str:
+    """Lists of wheels are most of a lock, and only their digests matter. The lines after one keep their numbers."""
+    digests, lines = re.findall(r' hash = "(sha\d+:\w+)"', wheels[0]), wheels[0].count("\n")
+    return (
+        f'\nwheels = [{{hash = "{" ".join(digests)}"}}]' + "\n" * (lines - 1)
+        if len(digests) == lines - 2
+        else wheels[0]
+    )
 
 
 def _locked(package: Table, draft: Draft) -> Pin:
@@ -60,9 +73,10 @@ def _locked(package: Table, draft: Draft) -> Pin:
     if path := string(source, "editable", "directory", "virtual", "path"):
         return path_pin(name, path, draft.folder)
     files = [package.get("sdist"), *items(package.get("wheels"))]
-    hashes = tuple(str(digest) for file in files if re.match(r"sha\d+:", digest := string(file, "hash")))
+    listed = [digests for file in files if re.match(r"sha\d+:", digests := string(file, "hash"))]
+    hashes = tuple(" ".join(listed).split())
     if address := string(source, "url"):
         return replace(address_pin(name, address), hashes=hashes, subdirectory=str(string(source, "subdirectory")))
     # Where one file has no digest, a list of the others' would refuse it.
-    complete = len(hashes) == len(list(filter(None, files)))
+    complete = len(listed) == len(list(filter(None, files)))
     return replace(locked_release(package), hashes=hashes if complete else (), index=str(string(source, "registry")))
