@@ -76,7 +76,7 @@ def _drift(copy: Pin, originals: Sequence[Pin], store: Store) -> Finding | None:
 
 def _tagged(revision: str, repository: Pin, store: Store) -> str:
     name = revision.removeprefix("refs/").removeprefix("tags/")
-    return store._remote(repository).refs().get(f"refs/tags/{name}", "") if name else ""
+    return store.remote(repository).refs().get(f"refs/tags/{name}", "") if name else ""
 
 
 def _floating(pin: Pin, store: Store) -> Finding | None:
@@ -84,7 +84,7 @@ def _floating(pin: Pin, store: Store) -> Finding | None:
         return pin_floating.check(pin, "") if re.search(_BRANCH_ARCHIVE, pin.url) else None
     if _tagged(pin.revision, pin, store):
         return None
-    head = store._remote(pin).resolve(pin.revision)
+    head = store.remote(pin).resolve(pin.revision)
     return None if pin.revision and head.startswith(pin.revision.lower()) else pin_floating.check(pin, head)
 
 
@@ -93,7 +93,7 @@ def _unmerged(pin: Pin, store: Store) -> Finding | None:
     key = f"{repository_of(pin)} {pin.revision}"
     if cache.load("merged", key, derived=False):
         return None
-    remote = store._remote(pin)
+    remote = store.remote(pin)
     sha = remote.resolve(pin.revision)
     if sha in remote.refs().values():
         return None
@@ -107,7 +107,7 @@ def _unmerged(pin: Pin, store: Store) -> Finding | None:
 
 
 def _backwards(earlier: Pin, pin: Pin, store: Store) -> Finding | None:
-    remote = store._remote(pin)
+    remote = store.remote(pin)
     old, new = remote.resolve(earlier.revision), remote.resolve(pin.revision)
     if old == new or cache.load("forwards", f"{old} {new}", derived=False):
         return None

@@ -60,7 +60,7 @@ def _not_installed(tree: Tree, pins: Sequence[Pin], store: "Store") -> Iterator[
         installed = environment.packages.get(package)
         if installed and installed.commit:
             each = [
-                replace(pin, revision=store._remote(pin).resolve(pin.revision))
+                replace(pin, revision=store.remote(pin).resolve(pin.revision))
                 if pin.kind == "git" and not is_hash(pin.revision)
                 else pin
                 for pin in each

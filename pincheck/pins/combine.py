@@ -49,10 +49,9 @@ def combine(project: Project, own: Sequence[Source], shared: Sequence[Source], o
     locked = [(lock, _by_package(usable(_lock_pins(lock, indexes)))) for lock in locks]
     stated = [(source, pin) for source in manifests for pin in usable(_settled(source, settings))]
     beside = _by_package([*(pin for _, pin in stated), *(outer.pins if outer else ())])
-    for name, each in (item for by_package in (beside, *dict(locked).values()) for item in by_package.items()):
-        if len(each) > _MOST_PINS:
-            problem = f"{each[-1].span}: {name} is past the limit of {_MOST_PINS} pins of one package; remove some"
-            return replace(project, problems=(*project.problems, problem))
+    if crowd := [each[-1] for by in (beside, *dict(locked).values()) for each in by.values() if len(each) > _MOST_PINS]:
+        problem = f"{crowd[0].span}: {crowd[0].package} is past the limit of {_MOST_PINS} pins; remove some"
+        return replace(project, problems=(*project.problems, problem))
     limits = {source.path: _by_package(_constraints(source, settings)) for source in manifests}
 
     pins: list[Pin] = []

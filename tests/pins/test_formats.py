@@ -2,7 +2,6 @@ import pytest
 
 from pincheck.model.options import DeclaredPin, Settings
 from pincheck.pins.find import find_build_pins, find_passed_over
-from pincheck.pins.patches import patched_files
 from tests.pins.samples import DIGEST, OTHER, PROJECT, SAMPLES, SHA, URL, SampleTree, all_pins, brief, fill, projects
 
 SAVED = {
@@ -43,6 +42,7 @@ def test_each_format_gives_its_pins_and_where_they_are_written(name, saved):
         ("setup.py", "import setuptools\nsetup(install_requires=['e @ git+<url>@' + ask()])", 2, "does not give"),
         pytest.param("requirements.txt", "tiny>=1\n" * 501, 501, "limit", id="many pins"),
         pytest.param("requirements.txt", "tiny==" + "9" * 5000, 1, "limit", id="long version"),
+        ("poetry.lock", '[[package]]\nname = "e"\nversion = "1"\nsource.type = "hg"', 2, "unknown type"),
         ("pylock.toml", 'lock-version = "2.0"\n', 1, "lock-version"),
     ],
 )
@@ -147,12 +147,11 @@ def test_a_build_pin_that_cannot_be_read_is_passed_over_with_its_cause():
     assert reason.startswith("Dockerfile:3: ") and "does not give" in reason and not find_build_pins(tree, Settings())
 
 
-def test_patches_name_the_files_that_they_touch():
+def test_a_pin_keeps_its_patches():
     cmake = "ExternalProject_Add(a GIT_REPOSITORY <url> GIT_TAG <sha> PATCH_COMMAND git apply fix.patch)"
-    files = {"CMakeLists.txt": cmake, "fix.patch": "--- a/e/old.py\n+++ b/e/old.py\n--- /dev/null\n+++ b/e/new.py\n"}
-    (pin,) = all_pins(files)
-    assert patched_files(SampleTree(files), pin) == {"e/old.py", "e/new.py"}
-    assert patched_files(SampleTree({}), pin) is None
+    bazel = 'git_repository(remote = "<url>", commit = "<other>", patches = ["//b:fix.patch"])'
+    pins = all_pins({"a/CMakeLists.txt": cmake, "c/d.bzl": bazel})
+    assert [pin.patches for pin in pins] == [("a/fix.patch",), ("b/fix.patch",)]
 
 
 @pytest.mark.parametrize(

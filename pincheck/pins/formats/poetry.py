@@ -56,12 +56,15 @@ def parse(document: Document, draft: Draft) -> None:
             files = items(table(package).get("files", old_files.get(name)))
             hashes = tuple(str(string(file, "hash")) for file in files)
             hashes = hashes if all(digest.startswith("sha") for digest in hashes) else ()
-            if source.get("type") == "git":
+            kind = string(source, "type").lower()
+            if kind == "git":
                 commit = string(source, "resolved_reference", "reference")
                 pin = git_pin(name, string(source, "url"), commit, string(source, "subdirectory"))
                 pin = replace(pin, requested=str(string(source, "reference")))
-            elif source.get("type") in ("url", "file", "directory"):
+            elif kind in ("url", "file", "directory"):
                 pin = replace(address_pin(name, string(source, "url"), draft.folder), hashes=hashes)
+            elif kind not in ("", "legacy", "pypi"):
+                raise PinError(f"{name} has a source of the unknown type {shown(kind)}; write the lock again")
             else:
                 pin = replace(locked_release(table(package)), hashes=hashes, index=str(string(source, "url")))
             draft.add(replace(pin, marker=str(string(package, "markers"))))
