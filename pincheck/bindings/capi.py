@@ -3,13 +3,15 @@
 import re
 from functools import partial
 
+from tree_sitter import Node
+
 from pincheck.bindings.capi_signatures import callable_signatures, constructor_signatures
 from pincheck.bindings.cpp.lookup import Written, find_bodies
 from pincheck.bindings.cpp.machine import Machine
-from pincheck.bindings.cpp.operands import NAMES, literal_of, place_of
+from pincheck.bindings.cpp.operands import NAMES, has_own_error, literal_of, place_of
 from pincheck.bindings.cpp.tables import Fields, bare, fields_of, initial_value, is_null, rows_of, string_of
 from pincheck.bindings.cpp.values import Call, Expression, Scope, Value
-from pincheck.bindings.syntax import parts, text_of
+from pincheck.bindings.syntax import field, field_text, parts, text_of
 from pincheck.model.definition import Definition, DefinitionKind
 
 _MODULE = ("m_base", "m_name", "m_doc", "m_size", "m_methods", "m_slots")
@@ -48,6 +50,7 @@ class CApi:
         # A type's fields may still be assigned after it is added, so types are read last.
         self._added: list[tuple[Scope, str | None, Value, Call]] = []
         self._classes: dict[str, str] = {}
+        self._given_bases: dict[str | None, Value] = {}
         self._sets_attributes = False
 
     def function(self, call: Call) -> Value:
@@ -56,19 +59,18 @@ class CApi:
             return self._create(scope)
         if not isinstance(scope, Scope):
             self._sets_attributes |= call.name.startswith("PyObject_SetAttr")
+            if call.name.startswith("PyModule_Add"):
+                # The module was lost from sight on the way here.
+                self.machine.escape(self.module, *self._modules.values())
             return None
         if call.name == "PyModule_GetDict":
             return scope
         if _ADDS.fullmatch(call.name) and (name := string_of(call.argument(1))):
             self._added.append((scope, name, call.argument(2), call))
-        elif call.name in ("PyModule_AddIntMacro", "PyModule_AddStringMacro"):
-            name = text_of(parts(call.at.node)[-1])
-            # A macro from the tree has been expanded, and its name is lost.
-            if not name.isidentifier():
-                return None
-            self._added.append((scope, name, None, call))
+        elif _ADDS.fullmatch(call.name) and (table := _indexed(call.argument(1), "ml_name")):
+            self._methods(scope.name, table, "function")
         elif call.name == "PyModule_AddType":
-            self._added.append((scope, None, call.argument(1), call))
+            self._added += [(scope, None, value, call) for value in self._each(call.argument(1))]
         elif call.name == "PyModule_AddFunctions":
             self._methods(scope.name, call.argument(1), "function")
         else:
@@ -98,6 +100,13 @@ class CApi:
                 self.table.entries[scope.member(name)] = self._constant(scope.member(name), value, call)
         for name, slots, call in types:
             self._class(name, slots, call)
+
+    def _each(self, value: Value) -> list[Value]:
+        """Every item of an array that a loop goes through, or else the value alone."""
+        array = initial_value(_indexed(value))
+        if not array or array.node.type != "initializer_list" or has_own_error(array.node):
+            return [value]
+        return [Expression(item, array.frame) for item in parts(array.node) if not is_null(item)]
 
     def _create(self, definition: Value) -> Scope:
         fields = self._with_assignments(definition, fields_of(definition, _MODULE))
@@ -153,8 +162,11 @@ class CApi:
         for row in rows:
             if "slot" in row.values and "pfunc" in row.values:
                 values[text_of(row.values["slot"].node).removeprefix("Py_")] = row.values["pfunc"]
-        is_plain = not has_bases or (isinstance(bases, Expression) and is_null(bases.node))
-        return Fields(values, is_plain and fields.is_whole and all(row.is_whole for row in rows))
+        if isinstance(bases, Call) and bases.name == "PyTuple_Pack" and len(bases.arguments) == 2:
+            bases = bases.argument(1)
+        if has_bases and not (isinstance(bases, Expression) and is_null(bases.node)):
+            self._given_bases[string_of(values.get("tp_name"))] = bases
+        return Fields(values, fields.is_whole and all(row.is_whole for row in rows))
 
     def _constant(self, name: str, value: Value, call: Call) -> Definition:
         if isinstance(value, Scope) and value.name:
@@ -168,6 +180,8 @@ class CApi:
     def _class(self, name: str, slots: Fields, call: Call) -> None:
         values = slots.values
         base = self._base(values["tp_base"]) if "tp_base" in values else None
+        if (written_name := string_of(values.get("tp_name"))) in self._given_bases:
+            base = self._base(self._given_bases[written_name])
         getter = text_of(bare(values["tp_getattro"].node)) if "tp_getattro" in values else "PyObject_GenericGetAttr"
         is_dynamic = getter != "PyObject_GenericGetAttr" or values.keys() & {"tp_getattr", "tp_dictoffset", "tp_bases"}
         has_dict = "tp_flags" in values and "MANAGED_DICT" in text_of(values["tp_flags"].node)
@@ -188,8 +202,8 @@ class CApi:
                     written = row.values["name"]
                     self.table.entries[member] = Definition("property", span=written.frame.span(written.node))
 
-    def _base(self, value: Expression) -> str:
-        if builtin := _BUILTIN.fullmatch(text_of(bare(value.node))):
+    def _base(self, value: Value) -> str:
+        if isinstance(value, Expression) and (builtin := _BUILTIN.fullmatch(text_of(bare(value.node)))):
             return "builtins." + _BUILTIN_NAMES.get(builtin[1], builtin[1].lower())
         slots = self._slots(value)
         return self._classes.get(string_of(slots.values.get("tp_name")) or "", "") if slots else ""
@@ -207,6 +221,18 @@ class CApi:
                 by_name.setdefault(name, []).append(row)
         for name, rows in by_name.items():
             self.table.entries[name] = partial(_callable, rows, kind)
+
+
+def _indexed(value: Value, member: str = "") -> Expression | None:
+    """The array in `array[index]` or `array[index].member`, where the index is a variable."""
+    if not isinstance(value, Expression):
+        return None
+    node: Node | None = bare(value.node)
+    if member:
+        node = field(node, "argument") if field_text(node, "field") == member else None
+    is_loop = node and node.type == "subscript_expression" and re.search(r"\[\s*[a-z_]\w*\s*\]$", text_of(node))
+    array = field(node, "argument") if is_loop else None
+    return Expression(array, value.frame) if array else None
 
 
 def _callable(rows: list[Fields], kind: DefinitionKind) -> Definition:

@@ -16,10 +16,12 @@ from pincheck.model.signature import Kind, Parameter, Signature
 
 MOST_FORWARDS = 3
 _UNIT = re.compile(r"O[!&]|e[st]#?|[szyuZw][#*]|[A-Za-z]|[|$()]")
+_NUMBERED_FLAGS = {"1": "METH_VARARGS", "3": "METH_VARARGS | METH_KEYWORDS"}
 _FLAGS = re.compile(r"(METH_[A-Z]+|[\s|()])+")
 
 
 def callable_signatures(name: Expression, function: Expression | None, flags: str) -> tuple[Signature, ...]:
+    flags = _NUMBERED_FLAGS.get(flags, flags)
     if not _FLAGS.fullmatch(flags):
         return ()
     body = _body_of(function)
@@ -67,6 +69,10 @@ def _parsed(body: Body, inputs: Sequence[str], forwards: int = 0) -> tuple[Signa
             continue
         target = read_body(Written(callee, body.frame.context), len(arguments)) if forwards < MOST_FORWARDS else None
         renamed = dict(zip(map(text_of, arguments), target.parameters, strict=False)) if target else {}
+        for given, name in zip(arguments, target.parameters if target else (), strict=False):
+            # The format or the keywords may be the caller's.
+            if target and not re.search(rf"\b{re.escape(name)}\s*=(?!=)", target.text):
+                target.frame.variables[name] = Expression(given, body.frame)
         forwarded = (
             _parsed(target, [renamed[name] for name in inputs if name in renamed], forwards + 1) if target else ()
         )

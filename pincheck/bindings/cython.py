@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from pincheck.bindings.files import Files, beside, nearest_first
+from pincheck.bindings.files import CYTHON_SOURCES, CYTHON_TEMPLATES, Files, beside, nearest_first, stem
 from pincheck.bindings.pyx.statements import Statement, read_statements
 from pincheck.bindings.stored import remember
-from pincheck.bindings.table import Table, unread_module
+from pincheck.bindings.table import Table
 from pincheck.model.definition import Definition
 from pincheck.model.signature import Kind, Signature
 from pincheck.model.span import Span
@@ -18,14 +18,12 @@ MOST_BASES = 32
 
 
 def read_module(files: Files, path: str, name: str) -> Table:
-    if not path.endswith(".pyx"):
-        # A template, which the build expands.
-        return unread_module(name)
-    module = _Module(name, name if path.endswith("/__init__.pyx") else name.rpartition(".")[0])
-    header = path.removesuffix("pyx") + "pxd"
-    if header not in files and (f"{header}.in" in files or f"{header}.tp" in files):
-        module.lacks_header = True
-    for statement in _statements(files, [header, path] if header in files else [path]):
+    module = _Module(name, name if stem(path) == "__init__" else name.rpartition(".")[0])
+    headers = [beside(path, stem(path) + suffix.replace("pyx", "pxd")) for suffix in CYTHON_SOURCES]
+    header = next((header for header in headers if header in files), "")
+    if path.endswith(CYTHON_TEMPLATES):
+        module.open.add("")
+    for statement in _statements(files, [header, path] if header else [path]):
         module.add(statement)
     table = module.finish()
     table.entries[name] = Definition("module", span=Span(path))
@@ -48,7 +46,7 @@ def _statements(files: Files, paths: list[str]) -> Iterator[Statement]:
         path, statement = pending.pop()
         if statement.action != "include":
             yield statement
-            if statement.action == "open" and path.endswith(".pxd"):
+            if statement.action == "open" and ".pxd" in path:
                 yield Statement("open", "*")
         elif not (included := _included(files, path, statement)) or len(seen) > MOST_INCLUDES:
             yield Statement("open", statement.name)
@@ -71,7 +69,6 @@ class _Module:
         self.constants: dict[str, str | None] = {}
         self.attributes: dict[str, Definition] = {}
         self.open: set[str] = set()
-        self.lacks_header = False
 
     def add(self, statement: Statement) -> None:
         name, definition = statement.name, statement.definition
@@ -98,9 +95,12 @@ class _Module:
                 continue
             if last in ("__getattr__", "__getattribute__"):
                 self.open.add(owner)
+            if owner and last.startswith("__") and not last.endswith("__"):
+                private = f"{self.name}.{owner}._{owner.rpartition('.')[2].lstrip('_')}{last}"
+                table.entries[private] = self._resolved(name, definition)
             if last != "__cinit__":
                 table.entries[f"{self.name}.{name}"] = self._resolved(name, definition)
-        if self.lacks_header or "*" in self.open:
+        if "*" in self.open:
             self.open |= {"", *self.definitions}
         table.open = {f"{self.name}.{name}".rstrip(".") for name in self.open}
         return table

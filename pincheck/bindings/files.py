@@ -10,7 +10,8 @@ from pincheck.model.tree import Tree
 
 C_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm")
 C_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".inc")
-CYTHON_SOURCES = (".pyx", ".pyx.in", ".pyx.tp")
+CYTHON_TEMPLATES = (".pyx.in", ".pyx.tp", ".templ.pyx")
+CYTHON_SOURCES = (".pyx", *CYTHON_TEMPLATES)
 # Larger files are generated or amalgamated. They count as unreadable, which leaves what they define open.
 LARGEST_FILE = 3_000_000
 

@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pincheck.bindings.cpp.callees import Result, callee_of, field_type, result_of
-from pincheck.bindings.cpp.lookup import Type, Written, resolve, template_arguments, without_local_aliases
+from pincheck.bindings.cpp.lookup import Type, Written, find_bodies, resolve, template_arguments, without_local_aliases
 from pincheck.bindings.cpp.machine import Machine
 from pincheck.bindings.cpp.names import last_segment
-from pincheck.bindings.cpp.operands import has_own_error, literal_of
+from pincheck.bindings.cpp.operands import has_own_error, is_conditional, literal_of
 from pincheck.bindings.cpp.values import Attribute, Call, Expression, Keyword, Scope, Value
 from pincheck.bindings.pybind_generated import container_methods, enum_members, operator_names
 from pincheck.bindings.pybind_signatures import Overload, signature_of
@@ -186,6 +186,8 @@ class Pybind:
 
     def _def(self, scope: Scope, call: Call) -> None:
         first, owner = call.argument(0), self._classes.get(scope.name)
+        if isinstance(first, Call) and first.name not in _CONSTRUCTORS and not operator_names(first):
+            first = self._result(first)
         if isinstance(first, Call) and first.name in _CONSTRUCTORS:
             if owner and owner.types:
                 owner.constructors.append(Overload(call, first, call.arguments[1:], False, owner.types[0]))
@@ -209,6 +211,12 @@ class Pybind:
                     self._overloads[name].append(Overload(call, None, (None,), True))
                 self.table.entries[name] = partial(self._callable, kind, self._overloads[name], call.span)
 
+    def _result(self, call: Call) -> Value:
+        """Of a helper that makes a constructor, the pickling pair or a name."""
+        functions = find_bodies(call.callee, len(call.arguments))
+        types = template_arguments(last_segment(call.callee.text), call.callee.context)
+        return self.machine.run(functions[0], call.arguments, types) if len(functions) == 1 else None
+
     def _enumerate(self, scope: Scope, call: Call) -> None:
         declared = self._classes[scope.name]
         if call.name == "value":
@@ -222,6 +230,8 @@ class Pybind:
             self.machine.escape(parent)
 
     def _callable(self, kind: DefinitionKind, overloads: list[Overload], span: Span) -> Definition:
+        if len(overloads) > 1 and any(is_conditional(overload.call.at.node) for overload in overloads):
+            return Definition(kind, span=span)
         signatures = [signature_of(overload, self._class_of) for overload in overloads]
         known = tuple(signature for signature in signatures if signature)
         return Definition(kind, known if len(known) == len(overloads) else (), span=known[0].span if known else span)

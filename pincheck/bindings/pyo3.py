@@ -7,7 +7,7 @@ from pincheck.bindings.brackets import split
 from pincheck.bindings.files import Files
 from pincheck.bindings.literals import python_literal
 from pincheck.bindings.pyo3_modules import Builder, Constant, PyModule, class_at, python_name
-from pincheck.bindings.pyo3_signatures import parameters_of
+from pincheck.bindings.pyo3_signatures import parameters_of, variant_fields, variant_parameters
 from pincheck.bindings.rust.crates import EXCEPTION, Crate, Item
 from pincheck.bindings.rust.items import attributed, own_name, path_of
 from pincheck.bindings.rust.tokens import name_in, spelled
@@ -184,8 +184,11 @@ class _Writer:
         for variant in _inside(item):
             symbol = f"{name}.{name_in(variant.attributes.options().get('name')) or _renamed(variant.name, rule)}"
             if has_classes:
-                self.table.entries[symbol] = Definition("class", bases=(name,), span=variant.span)
-                self.table.open.add(symbol)
+                fields = variant_fields(variant)
+                self.table.entries |= {f"{symbol}.{f.name}": Definition("property", span=variant.span) for f in fields}
+                parameters = variant_parameters(variant)
+                signatures = () if parameters is None else (Signature(parameters, span=variant.span),)
+                self.table.entries[symbol] = Definition("class", signatures, (name,), span=variant.span)
             else:
                 self.table.entries[symbol] = Definition("constant", type=name, span=variant.span)
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from pincheck.bindings.builds.target import string_at
 from pincheck.bindings.literals import python_literal
 from pincheck.bindings.rust.crates import Crate, Item
-from pincheck.bindings.rust.items import attributed, path_of
+from pincheck.bindings.rust.items import attributed, own_name, path_of
 from pincheck.bindings.rust.tokens import Tokens, name_in, separated, spelled, string_in
-from pincheck.bindings.syntax import field, field_text
+from pincheck.bindings.syntax import field, field_text, text_of
 from pincheck.model.signature import Kind, Parameter
 
 # From this release, a trailing `Option` is required like any other parameter.
@@ -48,7 +48,20 @@ def parameters_of(function: Item, has_receiver: bool) -> tuple[Parameter, ...] |
     return tuple(optional)
 
 
-def default_of(text: str) -> str:
+def variant_fields(variant: Item) -> list[Parameter]:
+    """Of an enum's variant that holds data. Those without a name go by `_0`, `_1` and so on."""
+    nodes = [node for node, _ in attributed(variant.code, field(variant.node, "body"))]
+    return [Parameter(own_name(node) if node.type == "field_declaration" else f"_{n}") for n, node in enumerate(nodes)]
+
+
+def variant_parameters(variant: Item) -> tuple[Parameter, ...] | None:
+    fields, written = variant_fields(variant), variant.attributes.options().get("constructor")
+    if "cfg" in text_of(variant.node):
+        return None
+    return _arranged(fields, list(map(_listed, separated(written[0].inside or ())))) if written else tuple(fields)
+
+
+def _default(text: str) -> str:
     while wrapped := _WRAPPED.fullmatch(text[:1000]):
         text = wrapped[1] or wrapped[2] or "..."
     return _EMPTY.get(text) or python_literal(text, leading_zero_is_octal=False) or text or "..."
@@ -72,7 +85,7 @@ def _declared(function: Item, has_receiver: bool) -> tuple[Parameter, ...] | Non
 
 def _listed(item: Tokens) -> _Listed:
     texts = [token.text for token in item]
-    default = default_of(spelled(item[texts.index("=") + 1 :])) if "=" in texts else None
+    default = _default(spelled(item[texts.index("=") + 1 :])) if "=" in texts else None
     end = next((index for index, text in enumerate(texts) if text in (":", "=")), len(texts))
     return "".join(text.removeprefix("r#") for text in texts[:end]), default
 
@@ -100,7 +113,7 @@ def _with_legacy(declared: Sequence[Parameter], items: Sequence[Tokens]) -> tupl
     for item in items:
         name, value = name_in(item[:1]), spelled(item[2:])
         value = string_in(value) or value
-        listed.append((value + name, None) if value in ("*", "**") else (name, default_of(value) if value else None))
+        listed.append((value + name, None) if value in ("*", "**") else (name, _default(value) if value else None))
     named = {name.lstrip("*") for name, _ in listed}
     unlisted: list[_Listed] = [(str(parameter.name), None) for parameter in declared if parameter.name not in named]
     arranged = _arranged(declared, [*unlisted, *listed])

@@ -18,6 +18,7 @@ _LEXEME = re.compile(
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:[^\n\\]|\\.)*)", re.M | re.S)
 _STRING = re.compile(STRING)
 _PYTHON_3 = re.compile(r"(?:PY_MAJOR_VERSION(>=3|>2|==3|<3|==2|<=2)|PY_VERSION_HEX(>=|<)0x0?3000000)")
+_ALWAYS = re.compile(r"(!?)(?:defined)?(?:__cplusplus|(?:IS_)?PY3K?)")
 
 
 def without_comments(text: str) -> str:
@@ -51,12 +52,12 @@ def live_pieces(text: str) -> list[tuple[str, str]]:
             groups[-1].append(len(pieces))
         pieces.append((name, found[2].replace("\\\n", " ").strip()))
         if groups and name == "endif":
-            _choose_arms(pieces, groups.pop())
+            _choose_arms(pieces, groups.pop(), text[position : position + 200].lstrip()[:1])
         pieces.append(("", "\n" * found[2].count("\n")))
     return [*pieces, ("", text[position:].replace("\\\n", "\n"))]
 
 
-def _choose_arms(pieces: list[tuple[str, str]], marks: list[int]) -> None:
+def _choose_arms(pieces: list[tuple[str, str]], marks: list[int], following: str) -> None:
     arms = [range(start + 1, end) for start, end in zip(marks, marks[1:], strict=False)]
     possible, certain = [], True
     for arm in arms:
@@ -66,7 +67,7 @@ def _choose_arms(pieces: list[tuple[str, str]], marks: list[int]) -> None:
             if holds:
                 break
             certain = False
-    if len(possible) > 1 and not all(_stands_alone(pieces, arm) for arm in possible):
+    if len(possible) > 1 and not all(_stands_alone(pieces, arm, following) for arm in possible):
         possible = possible[:1]
     for arm in arms:
         if arm not in possible:
@@ -80,12 +81,13 @@ def _choose_arms(pieces: list[tuple[str, str]], marks: list[int]) -> None:
         pieces[marks[-1]] = ("", LAST_ARM_END)
 
 
-def _stands_alone(pieces: list[tuple[str, str]], arm: range) -> bool:
+def _stands_alone(pieces: list[tuple[str, str]], arm: range, following: str) -> bool:
     code = _STRING.sub("", "".join(pieces[index][1] for index in arm if not pieces[index][0]))
     balanced = code.count("(") == code.count(")") and code.count("{") == code.count("}")
-    # Two heads for one function body.
-    is_head = code.rstrip().endswith(")") and not code.lstrip().startswith(".")
-    return balanced and not is_head
+    # Two heads for one function body, or two spellings of one part of an expression.
+    is_head = code.rstrip().endswith(")") and following in ("{", ";", ",", ")") and not code.lstrip().startswith(".")
+    is_part = re.search(r"[a-z]\w*\Z", code.rstrip()[-80:]) and following in ("<", "(", ":")
+    return balanced and not (is_head or is_part)
 
 
 def _decide(directive: str, condition: str) -> bool | None:
@@ -94,6 +96,6 @@ def _decide(directive: str, condition: str) -> bool | None:
         return condition != "0"
     if version := _PYTHON_3.fullmatch(condition):
         return (version[1] or version[2]) in (">=3", ">2", "==3", ">=")
-    if condition in ("__cplusplus", "defined__cplusplus"):
-        return not directive.endswith("ndef")
+    if always := _ALWAYS.fullmatch(condition):
+        return directive.endswith("ndef") == bool(always[1])
     return None

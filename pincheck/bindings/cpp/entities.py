@@ -7,7 +7,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from pincheck.bindings.cpp.conditions import CHOICE
-from pincheck.bindings.cpp.names import split_name
+from pincheck.bindings.cpp.names import last_segment, split_name
 from pincheck.bindings.syntax import field, field_text, parse, parts, row, text_of
 
 _RECORDS = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
@@ -47,6 +47,8 @@ class Entity(Struct, frozen=True, array_like=True):
     is_method: bool = False
     body: tuple[int, int, int] | None = None
     """The first byte, the end and the line of a function's body or a variable's initialiser."""
+    instance: tuple[str, ...] = ()
+    """The template arguments that a function is written for, from its name or else from what it returns."""
 
 
 class Outline(Struct, frozen=True, array_like=True):
@@ -180,8 +182,10 @@ def _declared(node: Node, scope: tuple[str, ...], templates: tuple[Variable, ...
                 yield Entity("alias", *where)
         elif declarator.function and not declarator.is_function_pointer:
             parameters = read_parameters(field(declarator.function, "parameters"))
+            instance = last_segment(declarator.name).arguments or last_segment(where[3]).arguments or ()
+            extent = extent if field(node, "body") else None
             yield Entity(
-                "function", *where, parameters, templates, (), is_method, extent if field(node, "body") else None
+                "function", *where, parameters, templates, (), is_method, extent, () if templates else instance
             )
         else:
             yield Entity("variable", *where, None, templates, (), is_method, extent)

@@ -11,12 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pincheck.bindings.cpp.entities import Entity, Variable
-from pincheck.bindings.cpp.names import Segment, split_name
+from pincheck.bindings.cpp.names import Segment, last_segment, split_name
 from pincheck.bindings.cpp.program import Source
 from pincheck.bindings.files import C_SOURCES
 
 MOST_NESTED = 12
 _TYPE_KINDS = ("record", "alias")
+_FUNDAMENTAL = re.compile(r"(?:unsigned|signed|short|long|int|char|bool|float|double|void)+|s?size_t|u?int\d+_t|\d.*")
 
 
 class Context(Struct, frozen=True):
@@ -170,6 +171,18 @@ def find_bodies(written: Written, count: int | None = None) -> list[Found]:
     return []
 
 
+def specialised(functions: list[Found], callee: Written) -> list[Found]:
+    """The explicit specialisation that a call's template arguments pick, or else the templates themselves."""
+    given = template_arguments(last_segment(callee.text), callee.context)
+    general = [found for found in functions if found.entity.templates]
+    if not given or len(general) in (0, len(functions)) or "?" in (wanted := _arguments_key(given, 0)):
+        return functions
+    keys = [_arguments_key([Written(text, f.context) for text in f.entity.instance], 0) for f in functions]
+    if any(not key and not found.entity.templates for key, found in zip(keys, functions, strict=True)):
+        return functions
+    return [found for key, found in zip(keys, functions, strict=True) if key == wanted] or general
+
+
 def find_initialiser(written: Written) -> Found | None:
     """The definition of a variable that has a value, in whichever file."""
     declared = find_value(written, ("variable",))
@@ -225,7 +238,7 @@ def _arguments_key(arguments: Sequence[Written], depth: int) -> str:
 
 
 def _search(names: list[str], kinds: Sequence[str], context: Context) -> list[Found]:
-    if names[0] == "std":
+    if names[0] == "std" or _FUNDAMENTAL.fullmatch(names[0]):
         return []
     for namespace in context.source.outline.entities.get(names[0], ()):
         if namespace.kind == "namespace" and len(names) > 1:
@@ -243,14 +256,8 @@ def _search(names: list[str], kinds: Sequence[str], context: Context) -> list[Fo
 
 def _holders(name: str, kinds: Sequence[str], context: Context) -> Iterator[Source]:
     yield context.source
-    for source in context.root.program.reached(context.root):
-        may_hold = source is not context.source and name in source.text
-        if may_hold and (name in source.type_names if kinds == _TYPE_KINDS else re.search(_word(name), source.text)):
-            yield source
-
-
-def _word(name: str) -> str:
-    return rf"{re.escape(name)}\s*[(<=;\[{{]"
+    holders = context.root.program.holders(context.root, name, kinds == _TYPE_KINDS)
+    yield from (source for source in holders if source is not context.source)
 
 
 def _is_member(found: Found) -> bool:

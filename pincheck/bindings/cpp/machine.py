@@ -17,13 +17,14 @@ from pincheck.bindings.cpp.lookup import (
     Written,
     bind_templates,
     find_bodies,
+    specialised,
     template_arguments,
     without_local_aliases,
 )
 from pincheck.bindings.cpp.names import last_segment
-from pincheck.bindings.cpp.operands import NAMES, constant_string, has_own_error, place_of, uncast
+from pincheck.bindings.cpp.operands import NAMES, as_arguments, constant_string, has_own_error, place_of, uncast
 from pincheck.bindings.cpp.values import Attribute, Call, Expression, Frame, Keyword, Scope, Value, scopes_in
-from pincheck.bindings.syntax import field, field_text, parts, text_of, walk
+from pincheck.bindings.syntax import field, field_text, parts, row, text_of, walk
 from pincheck.bindings.table import Table, is_within
 
 MOST_NESTED = 100
@@ -31,9 +32,9 @@ MOST_STEPS = 500_000
 
 _SAME_OBJECT = re.compile(
     r"std::(move|forward|string|string_view)|\w+_cast|(\w+::)*(reinterpret_)?(borrow|steal)|Py_XNewRef"
-    r"|(\w+::)+(handle|object|cast|str|module_?)"
+    r"|(\w+::)+(handle|object|cast|str|ptr|module_?)"
 )
-_SAME_OBJECT_METHODS = ("c_str", "data", "ptr", "release", "cast", "inc_ref")
+_SAME_OBJECT_METHODS = ("c_str", "data", "ptr", "get", "release", "cast", "inc_ref")
 _HARMLESS = re.compile(
     r"Py_X?(INCREF|DECREF|CLEAR|IncRef|DecRef|VISIT)|PyUnstable_\w+|PyModule_Get(State|Def|Name\w*)|PyState_\w+"
     r"|Py(Type|Object)_(From\w+|Has\w+)|PyC(Function|Method)_New\w*|hasattr|isinstance|(un)?likely|assert|make_\w*iterator"
@@ -41,6 +42,7 @@ _HARMLESS = re.compile(
 )
 _QUIET_MACRO = re.compile(r"PY|NB_|.*(ASSERT|CHECK|LOG|UNUSED|WARN|ERROR|IMPORT|REF|TRY|HANDLE)")
 _MAY_BIND = re.compile(rb"Py(Module|Type|Dict)_|\.tp_|import_?\s*\(|\.def\w*\s*\(|class_")
+_SETUP = re.compile(r"(?i)init.|setup|ready|register|export|bind|create")
 _CHANGES_A_STRING = ("append", "insert", "replace", "erase", "push_back", "pop_back", "assign", "resize", "clear")
 
 
@@ -113,7 +115,7 @@ class Machine:
         scopes = scopes_in(tuple(results))
         if len(set(scopes)) > 1:
             self.escape(*scopes)
-        known = [result for result in results if not (isinstance(result, Expression) and result.node.type == "null")]
+        known = [result for result in results if not _is_null(result)]
         return scopes[0] if scopes else known[0] if len(known) == 1 else None
 
     def _statement(self, node: Node, frame: Frame) -> Value:
@@ -155,13 +157,15 @@ class Machine:
 
     def _declare(self, node: Node, written: Node, frame: Frame) -> None:
         declarator, initialiser = unwrap(written), field(written, "value")
-        type_text, at = declared_type(node, declarator), Expression(written, frame)
+        type_text = declared_type(node, declarator)
         value: Value = None
         if written.type == "function_declarator":
             # `class_<T> variable(module, name);` parses as a prototype.
-            listed = [text_of(parameter) for parameter in parts(field(written, "parameters"))]
-            if any(frame.holder(name) for name in listed):
-                value = self._invoke(type_text, tuple(self._named(name, frame) for name in listed), at, True)
+            listed = field(written, "parameters") or written
+            is_known = any(frame.holder(text_of(n)) or text_of(n) in self.globals for n in walk(listed))
+            if is_known and (given := as_arguments(listed)):
+                inner = Frame(frame.context, frame.first_line + row(listed), frame)
+                value = self._invoke(type_text, self._arguments(given, inner), Expression(given, inner), True)
         elif initialiser and initialiser.type in ("argument_list", "initializer_list") and not declarator.marks:
             arguments = self._arguments(initialiser, frame)
             if len(arguments) == 1 and last_segment(type_text).name in ("auto", "string"):
@@ -236,12 +240,16 @@ class Machine:
             earlier = holder.variables[text_of(left)]
             # The assignment may be in a branch that is not taken.
             is_certain = field_text(node, "operator") == "=" and (holder is frame or not isinstance(earlier, str))
-            if isinstance(earlier, Scope) and not isinstance(value, Scope) and holder is not frame:
+            if isinstance(earlier, Scope) and not isinstance(value, Scope):
+                # Whatever is added through this variable may go to either.
+                self.escape(*([earlier] if holder is frame and not _is_null(value) else []))
                 return value
             holder.variables[text_of(left)] = value if is_certain else None
         elif left.type in NAMES or left.type == "field_expression":
-            if not (isinstance(value, Expression) and value.node.type == "null"):
+            if not _is_null(value):
                 self.globals[place_of(left)] = value
+                # A static member, which other code knows by its class.
+                self.globals["::".join([*frame.context.scope[-1:], place_of(left)])] = value
             if left.type == "field_expression" and isinstance(value, Scope) and frame.context.source.grammar != "c":
                 self.escape(value)
         else:
@@ -273,7 +281,7 @@ class Machine:
         for binder in self.binders:
             if result := binder.method(receiver, call):
                 return result
-        if call.name in _SAME_OBJECT_METHODS:
+        if call.name in _SAME_OBJECT_METHODS and not call.arguments:
             return receiver
         self.escape(receiver, *call.arguments)
         return None
@@ -335,18 +343,20 @@ class Machine:
             own = [entity.body for entity in source.outline.entities.get(call.name, ()) if entity.kind == "function"]
             may_bind = any(body and _MAY_BIND.search(source.code, body[0], body[1]) for body in own)
             has_lambda = any(isinstance(a, Expression) and a.node.type == "lambda_expression" for a in call.arguments)
-            if not (may_bind or (own and has_lambda) or self._may_bind_elsewhere(call, own)):
+            is_setup = _SETUP.search(call.name) and ("::" not in call.callee.text or not call.arguments)
+            if not (may_bind or (own and has_lambda) or is_setup):
                 return []
         functions = find_bodies(call.callee, count)
-        return [found for found in functions if len(found.entity.parameters or ()) == count] or functions
-
-    def _may_bind_elsewhere(self, call: Call, own: Sequence[tuple[int, int, int] | None]) -> bool:
-        is_setup = re.search(r"(?i)init.|setup|ready|register|export|bind|create", call.name)
-        return not any(own) and bool(is_setup) and "::" not in call.callee.text
+        fitting = [found for found in functions if len(found.entity.parameters or ()) == count] or functions
+        return specialised(fitting, call.callee)
 
     def _escape_mentioned(self, node: Node, frame: Frame) -> None:
         names = {text_of(child) for child in walk(node) if child.type.endswith("identifier")}
         self.escape(*scopes_in(tuple(self._named(name, frame) for name in names)))
+
+
+def _is_null(value: Value) -> bool:
+    return isinstance(value, Expression) and value.node.type == "null"
 
 
 def _is_statement(node: Node) -> bool:

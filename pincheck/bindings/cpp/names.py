@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pincheck.bindings.brackets import closing, split
 
-_QUALIFIER = re.compile(r"\b(?:const|volatile|typename|template|struct|class|enum|union)\b")
+_QUALIFIER = re.compile(r"\b(?:const|volatile|typename|template|struct|class|enum|union)\b|/\*[?#]\w*\*/")
 _SEGMENT = re.compile(r"\s*(?:::)?\s*(operator\b.*|~?\w+(?: \w+)*)\s*", re.S)
 
 

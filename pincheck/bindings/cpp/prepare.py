@@ -28,6 +28,8 @@ PyObject_HEAD
 PyObject_VAR_HEAD
 PyDoc_STRVAR(name, ...) static const char* name = ""
 PyDoc_STR(text) text
+PyModule_AddIntMacro(module, name) PyModule_AddIntConstant(module, #name, name)
+PyModule_AddStringMacro(module, name) PyModule_AddStringConstant(module, #name, name)
 Py_UNUSED(name) name
 Py_BEGIN_ALLOW_THREADS
 Py_END_ALLOW_THREADS

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import tee
 
 from tree_sitter import Node
 
@@ -92,6 +93,7 @@ class Program:
     def __init__(self, files: Files) -> None:
         self.files = files
         self._sources: dict[str, Source] = {}
+        self._searches: dict[tuple[str, str, bool], Iterator[Source]] = {}
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
@@ -108,6 +110,19 @@ class Program:
             fresh = dict.fromkeys(path for source in sources for path in source.includes if path not in seen)
             level = list(fresh)[: max(0, reach[1] - len(seen))]
             seen.update(level)
+
+    def holders(self, root: Source, name: str, is_type: bool) -> Iterator[Source]:
+        """The files that `root` reaches and that may declare the name. No file is searched for it twice."""
+
+        def search() -> Iterator[Source]:
+            use = re.compile(rf"{re.escape(name)}\s*[(<=;\[{{]")
+            for source in self.reached(root):
+                if name in source.text and (name in source.type_names if is_type else use.search(source.text)):
+                    yield source
+
+        key = root.path, name, is_type
+        self._searches[key], found = tee(self._searches.get(key) or search())
+        return found
 
     def implementations(self, header: str, name: str) -> Iterator[Source]:
         """The other files that may define a function or variable that `header` declares, likeliest first."""

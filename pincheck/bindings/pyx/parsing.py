@@ -2,33 +2,55 @@
 
 import re
 import warnings
+from collections.abc import Iterator
 from io import StringIO
 from typing import Any
 
+from pincheck.bindings.brackets import STRING
+
+MOST_STATEMENTS = 5000
 INCLUDE, CONSTANT = "__pincheck_include__", "__pincheck_constant__"
 
 _BRANCH = re.compile(r"([ \t]*)(?:IF|ELIF|ELSE)\b[^#]*:\s*(?:#.*)?$")
 _STATEMENT = re.compile(r"^([ \t]*)(?:include[ \t]+(?=['\"])|(DEF)[ \t]+)", re.M)
+# Strings, comments and decorators are stepped over, so that no statement is cut inside or after one.
+_TOP_LEVEL = re.compile(
+    r"(\"{3}|'{3})(?:\\.|[^\\])*?(?:\1|\Z)|" + STRING + r"|#[^\n]*|^@[^\n]*\n"
+    r"|(?P<boundary>\n)(?=@|(?!else|elif|except|finally)[A-Za-z_])",
+    re.M | re.S,
+)
 
 
-def parse(text: str, is_pxd: bool) -> Any:
-    """The module's body, or None if it does not parse."""
+def parse(text: str, is_pxd: bool) -> Iterator[Any]:
+    """The module's body. If that does not parse: None, and then each top-level statement that does."""
+    text = _STATEMENT.sub(lambda found: found[1] + (CONSTANT if found[2] else f"{INCLUDE} = "), _both_arms(text))
+    body = _parse(text, is_pxd, 1)
+    yield body
+    starts = [found.end() for found in _TOP_LEVEL.finditer(text) if found["boundary"]] if body is None else []
+    line = 1
+    for start, end in zip([0, *starts], [*starts, len(text)], strict=True) if 0 < len(starts) < MOST_STATEMENTS else ():
+        yield _parse(text[start:end], is_pxd, line)
+        line += text.count("\n", start, end)
+
+
+def _parse(text: str, is_pxd: bool, line: int) -> Any:
     from Cython.Compiler import Errors, Parsing, Scanning, TreeFragment
 
     cython: Any = (Errors, Parsing, Scanning, TreeFragment)
     errors, parsing, scanning, fragments = cython
-    text = _STATEMENT.sub(lambda found: found[1] + (CONSTANT if found[2] else f"{INCLUDE} = "), _both_arms(text))
     for language_level in (3, 2):
         errors.init_thread()
         try:
             with errors.local_errors(ignore=True), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                context = fragments.StringParseContext("module")
+                context = fragments.StringParseContext("module", cpp=True)
                 context.future_directives.clear()
                 context.set_language_level(language_level)
                 source = scanning.StringSourceDescriptor("module", text)
                 scope = context.find_module("module")
-                scanner = scanning.PyrexScanner(StringIO(text), source, None, scope, context, "UTF-8", False)
+                scanner = scanning.PyrexScanner(
+                    StringIO(text), source, None, scope, context, "UTF-8", False, (source, line, 0)
+                )
                 scanner.compile_time_eval = False
                 return parsing.p_module(scanner, is_pxd, "module").body
         # The parser is not made for broken input, and fails on it in many ways.

@@ -26,13 +26,12 @@ class Statement(Struct, frozen=True, array_like=True):
 
 
 def read_statements(text: str, path: str) -> list[Statement]:
-    body = parse(text, path.endswith(".pxd"))
-    if body is None:
-        return [Statement("open", "")]
-    statements = [Statement("open", "")] if _DYNAMIC.search(text) else []
+    bodies = list(parse(text, ".pxd" in path))
+    statements = [Statement("open", "")] if bodies[0] is None or _DYNAMIC.search(text) else []
+    statements += [Statement("open", name) for name in re.findall(r"\bsetattr\(\s*([A-Z_]\w*)", text)]
     for names in re.findall(r"^[ \t]+global[ \t]+([\w, \t]+)", text, re.M):
         statements += [Statement("define", name) for name in re.findall(r"\w+", names)]
-    stack = [(body, "")]
+    stack = [(body, "") for body in reversed(bodies) if body is not None]
     while stack:
         node, owner = stack.pop()
         kind = kind_of(node)
@@ -104,9 +103,13 @@ def _instance_attributes(function: Any, owner: str, span: Span) -> Iterator[Stat
     while stack:
         node = stack.pop()
         targets = [getattr(node, "lhs", None), *getattr(node, "lhs_list", ())]
-        for target in targets + [item for target in targets for item in getattr(target, "args", None) or ()]:
+        targets += [item for whole in targets for item in getattr(whole, "args", None) or ()]
+        for target in targets:
             if re.fullmatch(r"self\.\w+", dotted(target)):
                 yield Statement("attribute", owner + target.attribute, Definition("property", span=span))
+        call = getattr(node, "expr", None)
+        if dotted(getattr(call, "function", None)) in ("setattr", "object.__setattr__", "self.__dict__.update"):
+            yield Statement("open", owner[:-1])
         for block in _BLOCKS:
             inside = getattr(node, block, None) or []
             stack += inside if isinstance(inside, list) else [inside]

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -32,7 +33,8 @@ MOST_NESTED = 32
 EXCEPTION = "exception"
 
 _MACRO_DEFINITION = re.compile(r"macro_rules\s*!\s*(\w+)")
-_LEADS_TO_A_FILE = re.compile(r"\bmod\s+[\w#]+\s*;|\binclude\s*!")
+# A module's file, or a macro among the items, which may come from another crate.
+_LEADS_FURTHER = r"\bmod\s+[\w#]+\s*;|\n[\w:]+\s*![^=]"
 
 
 class Item(Struct, frozen=True, eq=False):
@@ -105,7 +107,7 @@ class Crate:
     def modules_with(self, word: str) -> Iterator[Module]:
         """The modules that may hold the word, once their macros are expanded."""
         macros = [name for name, paths in self._macro_files.items() if any(word in self._texts[p] for p in paths)]
-        wanted = re.compile("|".join([word, _LEADS_TO_A_FILE.pattern, *(rf"{name}\s*!" for name in macros)]))
+        wanted = re.compile("|".join([word, _LEADS_FURTHER, *(rf"{name}\s*!" for name in macros)]))
         pending = [self.root]
         while pending:
             module = pending.pop()
@@ -115,11 +117,16 @@ class Crate:
                 pending += module.children.values()
 
     def expand(self, invocation: Node, code: Code, module: Module) -> Code | None:
-        name = "".join(path_of(field_text(invocation, "macro"))[-1:])
-        given = code.inside(invocation)
+        written = path_of(field_text(invocation, "macro")) or [""]
+        name, given = written[-1], code.inside(invocation)
         if name == "include" and (path := beside(code.span(invocation).path, name_in(given))) in self.files:
             return code_of_file(path, self.files.text(path))
         rules = module.macro(name) or self._distant_macro(name)
+        for origin in () if rules else (written, *module.imports.get(written[0], ())):
+            if other := self.dependency(origin[0]):
+                # It may only pass the macro on from a crate of its own.
+                crates = filter(None, chain([other], map(other.dependency, other._dependencies)))
+                rules = rules or next(filter(None, (crate._distant_macro(name) for crate in crates)), ())
         tokens = self._expander.expand(rules, given) if rules else expand_known(name, given)
         return None if tokens is None else code_of_tokens(tokens)
 
@@ -137,7 +144,6 @@ class Crate:
 class Contents(Struct):
     items: list[Item] = []
     by_name: dict[str, list[Item]] = {}
-    imports: dict[str, list[list[str]]] = {}
     unread: list[str] = []
     """The text of macro calls that were not expanded, and of what did not parse."""
 
@@ -151,6 +157,7 @@ class Module:
         self._block = None if isinstance(source, str) else source
         self.depth: int = parent.depth + 1 if parent else 0
         self._macros: dict[str, Tokens] = {}
+        self.imports: dict[str, list[list[str]]] = {}
 
     @property
     def is_body(self) -> bool:
@@ -180,7 +187,7 @@ class Module:
                 self._macros[name] = _rules(code, node)
             elif kind == "use_declaration":
                 for bound, path in imported(node):
-                    contents.imports.setdefault(bound, []).append(path)
+                    self.imports.setdefault(bound, []).append(path)
             elif kind == "macro_invocation" and re.search("(create|import)_exception", field_text(node, "macro")):
                 kind, name = EXCEPTION, "".join(map(name_in, separated(code.inside(node))[1:2]))
             elif kind == "macro_invocation" and not self.is_body:
@@ -229,12 +236,11 @@ class Module:
         if name in ("crate", "self", "super") and not outer:
             return [module for module in [{"crate": self.crate.root, "self": self}.get(name, self.parent)] if module]
         if (self, name) not in seen:
-            contents = self.contents
             # Imports may lead back here, and then see what has been found so far.
-            found = seen[self, name] = list(contents.by_name.get(name, ()))
-            for path in contents.imports.get(name, ()):
+            found = seen[self, name] = list(self.contents.by_name.get(name, ()))
+            for path in self.imports.get(name, ()):
                 found += self._find(path, seen, depth + 1)
-            for path in contents.imports.get("*", ()):
+            for path in self.imports.get("*", ()):
                 found += [] if found else self._find([*path, name], seen, depth + 1)
             found += outer._named(name, seen, depth) if outer and not found else []
         return list(seen[self, name])

@@ -33,8 +33,8 @@ class Expander:
         try:
             for rule in separated(rules, ";"):
                 bindings: Bindings = {}
-                if len(rule) == 3 and self._match(rule[0].inside or (), given, 0, bindings) == len(given):
-                    return list(self._transcribe(rule[2].inside or (), bindings))
+                if len(rule) >= 3 and self._match(rule[-3].inside or (), given, 0, bindings) == len(given):
+                    return list(self._transcribe(rule[-1].inside or (), bindings))
         except (_ExhaustedError, RecursionError):
             pass
         return None

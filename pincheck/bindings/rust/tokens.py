@@ -39,15 +39,19 @@ def tokenize(text: str, places: Sequence[Place], row: int) -> Tokens:
     levels: list[list[Token]] = [[]]
     previous = ""
     for found in _LEXEME.finditer(text):
-        lexeme = found[0]
+        lexeme, place = found[0], places[min(row, len(places) - 1)]
         if lexeme in (")", "]", "}"):
             inside = levels.pop()
             if not levels or _CLOSERS[levels[-1][-1].text] != lexeme:
                 return ()
             levels[-1][-1] = Token(levels[-1][-1].text, levels[-1][-1].place, tuple(inside))
+        elif lexeme.startswith("///"):
+            # To a macro, a doc comment is an attribute.
+            words = tuple(Token(word, place) for word in ("doc", "=", '""'))
+            levels[-1] += [Token("#", place), Token("[", place, words)]
         elif not found["skipped"]:
             is_joined = previous in ("<", ">") and lexeme in (previous, "=")
-            levels[-1].append(Token(lexeme, places[min(row, len(places) - 1)], None, is_joined))
+            levels[-1].append(Token(lexeme, place, None, is_joined))
             if lexeme in _CLOSERS:
                 levels.append([])
             if len(levels) > MOST_NESTED:
