@@ -22,6 +22,7 @@ def cache_dir(tmp_path_factory, monkeypatch):
         "PIP_CONFIG_FILE": os.devnull,
         "PIP_INDEX_URL": (home / "no-index").as_uri(),
         "XDG_CONFIG_HOME": home / "config",
+        "APPDATA": home / "config",
         "XDG_CONFIG_DIRS": home / "system",
         "NETRC": home / "netrc",
     }
@@ -49,8 +50,8 @@ def upstream(make_repo):
 def make_index():
     indexes = []
 
-    def make():
-        indexes.append(Index())
+    def make(tls=None):
+        indexes.append(Index(tls))
         return indexes[-1]
 
     yield make
@@ -64,3 +65,20 @@ def index(make_index, monkeypatch):
     served = make_index()
     monkeypatch.setenv("PIP_INDEX_URL", served.url)
     return served
+
+
+@pytest.fixture
+def make_store(tmp_path):
+    """Each store is a new run on the same cache. Keywords are those of `Access`."""
+    from pincheck.model.options import Access
+    from pincheck.sources.store import Store
+
+    return lambda root=tmp_path, **access: Store(Access(**access), "3.11", root)
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The waits between retries, which take no time."""
+    waits = []
+    monkeypatch.setattr("pincheck.net.client.sleep", waits.append)
+    return waits

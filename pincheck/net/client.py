@@ -2,9 +2,9 @@
 
 import os
 import ssl
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from time import monotonic, sleep
 from typing import TypeVar
 from urllib.parse import SplitResult, urljoin, urlsplit
 
@@ -54,7 +54,8 @@ class Client:
                     if response.status not in _BUSY:
                         raise _refusal(url, response.status)
                     cause = f"HTTP {response.status}"
-                    pause = urllib3.Retry().get_retry_after(response) or pause
+                    with suppress(exceptions.InvalidHeader):
+                        pause = urllib3.Retry().get_retry_after(response) or pause
                 finally:
                     _release(response)
             except exceptions.HTTPError as error:
@@ -68,7 +69,7 @@ class Client:
                 cause += f", and it asks for a wait of {pause:.0f} s"
                 break
             if attempt < limits.RETRIES:
-                time.sleep(pause)
+                sleep(pause)
         raise NoVerdictError(
             f"cannot fetch {public(url)}: {cause}. Check the network, proxy and certificate settings, or try later."
         )
@@ -134,12 +135,12 @@ class Client:
 
 
 def drain(response: BaseHTTPResponse, url: str, limit: int, write: Callable[[bytes], object], *, decode: bool) -> None:
-    size, deadline = 0, time.monotonic() + limits.DOWNLOAD_SECONDS
+    size, deadline = 0, monotonic() + limits.DOWNLOAD_SECONDS
     limits.check_size(public(url), response.length_remaining or 0, limit)
     for block in response.stream(limits.MIB, decode_content=decode):
         size += len(block)
         limits.check_size(public(url), size, limit)
-        if time.monotonic() > deadline:
+        if monotonic() > deadline:
             raise NoVerdictError(f"{public(url)} ran past the time limit of {limits.DOWNLOAD_SECONDS} s. Try later.")
         write(block)
 

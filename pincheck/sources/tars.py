@@ -4,6 +4,7 @@ import io
 import lzma
 import posixpath
 import tarfile
+from typing import IO, cast
 
 from pincheck.model import limits
 from pincheck.model.memo import Memo
@@ -48,11 +49,22 @@ class Tar:
                         limits.check_size(f"{name}, unpacked,", start + len(data), limits.UNPACKED_SIZE)
                         members[path] = Member(start, start + copy.write(data), entry.size)
                         members[path].sha256 = record_hash(data) if file else ""
+                if not self._download.has_hash:
+                    _check_end(archive, name)
                 content = mapped(copy)
         except (*DAMAGE, tarfile.TarError, lzma.LZMAError, OSError, MemoryError) as error:
             raise damaged(name, error) from None
         members |= {path: members[target] for path, target in links.items() if target in members}
         return batched(without_top_folder(members)), content
+
+
+def _check_end(archive: tarfile.TarFile, name: str) -> None:
+    """tarfile takes a damaged header for the end, and stops short of the compression's own checksum."""
+    stream = cast(IO[bytes], archive.fileobj)
+    if any(stream.read(tarfile.BLOCKSIZE)):
+        raise tarfile.ReadError("a header is damaged")
+    while stream.read(limits.MIB):
+        limits.check_size(f"{name}, unpacked,", stream.tell(), limits.UNPACKED_SIZE)
 
 
 class _BoundedInfo(tarfile.TarInfo):

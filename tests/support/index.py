@@ -13,7 +13,7 @@ from tests.support import archives
 class Index:
     """Set `json`, `ranges`, `authorization` or `replies` to play another kind of server."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.json = True
         self.ranges = True
         self.authorization = None
@@ -24,10 +24,13 @@ class Index:
         self.requests = []
         """The path and headers of each."""
         self.sent = 0
+        self.connections = 0
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.index = self
         self._server.handle_error = lambda *_: None  # A client may hang up on a reply that it does not want.
-        self.address = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.address = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         self.url = f"{self.address}/simple"
         threading.Thread(target=self._server.serve_forever, args=(0.005,), daemon=True).start()
 
@@ -92,6 +95,10 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def setup(self):
+        super().setup()
+        self.server.index.connections += 1
+
     def do_GET(self):
         status, headers, body = self.server.index.reply(self.path, dict(self.headers))
         self.server.index.sent += len(body)
@@ -100,6 +107,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
+        self.close_connection = int(headers.get("Content-Length", 0)) > len(body)
 
     def log_message(self, *_):
         pass
