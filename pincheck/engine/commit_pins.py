@@ -15,7 +15,7 @@ from pincheck.model.finding import Finding
 from pincheck.model.options import Settings
 from pincheck.model.pin import Pin
 from pincheck.model.tree import Tree
-from pincheck.pins.address import is_hash, repository_of, same_commit
+from pincheck.pins.address import as_git, is_hash, repository_of, same_commit
 from pincheck.pins.drift import suspects
 from pincheck.pins.project import Project
 from pincheck.sources.store import Store
@@ -57,15 +57,9 @@ def _asking(code: str, pin: Pin, ask: Callable[[], Finding | None]) -> Iterator[
 
 
 def _drift(copy: Pin, originals: Sequence[Pin], store: Store) -> Finding | None:
-    through = next((pin for pin in (*originals, copy) if pin.kind == "git"), None)
-
     def commit(pin: Pin) -> str:
         """Empty for a branch, which is no pin of one commit, and for a word that only stands in for a revision."""
-        if is_hash(pin.revision):
-            return pin.revision
-        if through is None:
-            return "" if re.search(_BRANCH_ARCHIVE, pin.url) else pin.revision
-        return _tagged(pin.revision, through, store)
+        return pin.revision if is_hash(pin.revision) else _tagged(pin.revision, as_git(originals[0]), store)
 
     copied = commit(copy)
     pinned = [commit(pin) for pin in originals] if copied else []

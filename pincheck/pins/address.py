@@ -4,6 +4,8 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from pincheck.model.address import redact
 from pincheck.model.pin import Pin
 from pincheck.pins.located import UNKNOWN, cut, group, span_of, strip, substitute
@@ -60,6 +62,12 @@ def repository_of(pin: Pin) -> str:
         return repository_key(pin.url)
     archive = _commit_archive(pin.url) if pin.kind == "archive" else None
     return repository_key(archive["repository"]) if archive else ""
+
+
+def as_git(pin: Pin) -> Pin:
+    """A commit's archive as a pin of its repository."""
+    archive = _commit_archive(pin.url) if pin.kind == "archive" else None
+    return replace(pin, kind="git", url=archive["repository"].replace("://codeload.", "://")) if archive else pin
 
 
 def is_address(text: str) -> bool:

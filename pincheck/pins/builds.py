@@ -10,7 +10,7 @@ from pincheck.model.options import Settings
 from pincheck.model.pin import Pin
 from pincheck.model.text import decode
 from pincheck.pins.gather import gather
-from pincheck.pins.layout import own_files
+from pincheck.pins.layout import form_of, own_files
 from pincheck.pins.reader import Reader
 
 # Where copies of one pin disagree, the earlier form here is taken to be the original.
@@ -18,18 +18,21 @@ _FORMS = {
     "submodules": (r"\.gitmodules", r"url"),
     "cmake": (r"CMakeLists\.txt|[^/]*\.cmake", r"GIT_TAG|GIT_REPOSITORY|/archive/|(?i:CPM\w+Package)"),
     "bazel": (r"WORKSPACE|[^/]*\.bzl|(?:MODULE|WORKSPACE|[^/]*\.MODULE)\.bazel", r"/archive/|remote\s*="),
+    "requirements": (r"(?:[^/]*[._-])?(?:deps|dependencies)(?:[._-][^/]*)?\.txt", r"git\+|/archive/"),
     "dockerfile": (r"(?i:(?:[^/]*[._-])?(?:docker|container)file(?![^/]*\.(?:md|py|j2|dockerignore)$)[^/]*)", ""),
     "shell": (r"[^/]*\.(?:sh|bash|def|sbatch|slurm)", ""),
     "workflow": (r"(?:\.github/.*|\.circleci/.*|\.buildkite/.*|\.gitlab-ci|azure-pipelines|action)\.ya?ml", ""),
 }
 _SIGNS = r"git\+|\bclone\b|remote add|/archive/|/raw[./]|pip|uv add|repository:|\.git[ #]"
 _HINTS = ("ockerfile", "ontainerfile", "OCKERFILE")
-_ENDINGS = (".gitmodules", "Lists.txt", ".cmake", "WORKSPACE", ".bzl", ".bazel", ".yml", ".yaml")
+_ENDINGS = (".gitmodules", ".txt", ".cmake", "WORKSPACE", ".bzl", ".bazel", ".yml", ".yaml")
 _SCRIPT_ENDINGS = (".sh", ".bash", ".def", ".sbatch", ".slurm")
 
 
 def build_form(path: str) -> str:
     if not path.endswith(_ENDINGS + _SCRIPT_ENDINGS) and not any(hint in path for hint in _HINTS):
+        return ""
+    if form_of(path) == "requirements":  # It is read as a manifest.
         return ""
     return next((form for form, (name, _) in _FORMS.items() if re.search(rf"(?:^|/)(?:{name})$", path)), "")
 

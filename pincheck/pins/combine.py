@@ -77,7 +77,7 @@ def combine(project: Project, own: Sequence[Source], shared: Sequence[Source], o
         exact = (pin for each in by_package.values() for pin in each if pin.kind != "range")
         pins += [replace(pin, indirect=True) for pin in usable(exact) if pin.package not in required]
     if outer:
-        pins += [pin for pin in outer.pins if pin.package not in required]
+        pins += [pin for pin in outer.pins if pin.package not in required and not _is_itself(pin, project)]
     implied = [pair for source in manifests for pair in source.manifest.implied]
     return replace(
         project,

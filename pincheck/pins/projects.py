@@ -42,7 +42,8 @@ def read_projects(reader: Reader, forms: dict[str, str], homes: list[str], setti
         around = [projects[folder] for folder in upwards(root) if folder in projects]
         workspace = next((each for each in around if _is_member(root, each.root, sources[each.root])), None)
         # A package that requires nothing runs in the environment around it.
-        outer = around[0] if around and (root not in names or (is_silent and not workspace)) else None
+        is_guest = is_silent and names.get(root) and not workspace and not any(s.manifest.is_lock for s in own)
+        outer = around[0] if around and (root not in names or is_guest) else None
         project = Project(
             root,
             names.get(root, ""),

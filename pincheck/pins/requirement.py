@@ -92,4 +92,6 @@ def _marker(text: str) -> str:
 
 
 def _not_a_requirement(text: str) -> str:
+    if UNKNOWN in text:
+        return f"{shown(text)} depends on a value that the file does not give; write it out"
     return f"{shown(text)} is not a requirement; write NAME==VERSION, a range, or NAME @ git+URL@REVISION"

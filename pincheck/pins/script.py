@@ -16,7 +16,9 @@ from pincheck.pins.manifest import Draft
 from pincheck.pins.requirement import read_requirement
 
 _MOST_NESTED = 50
-_PIP_VALUE_OPTIONS = r"-[cifCt]|--(?:constraint|[\w-]*index[\w-]*|find-links|target|prefix|python[\w-]*|[\w-]+-dir)"
+_PIP_VALUE_OPTIONS = (
+    r"-[cifrCt]|--(?:constraint|requirement|[\w-]*index[\w-]*|find-links|target|prefix|python[\w-]*|[\w-]+-dir)"
+)
 _RAW_FILE = r"(?:(https?://\S+?)(?:/-)?/raw|https?://raw\.githubusercontent\.com/([^/]+/[^/]+))/([0-9a-f]{40})/"
 _NEXT_ITEM = "\x1f"
 """Parts the items of an array."""

@@ -75,6 +75,7 @@ MATRIX = "jobs:\n a:\n  strategy: {matrix: {r: [<old>, <new>]}}\n  steps:\n  - r
         (pinned("<old>") | {"README.md": "\n`pip install git+<url>@<new>`."}, ["warning pin-drift README.md:2"]),
         (manifest("<old>") | pinned("<new>"), ["error pin-drift requirements.txt:1"]),
         (pinned("<new>") | dockerfile("v2.0"), []),
+        ({"requirements.txt": "<url>/archive/v2.0.zip"} | dockerfile("<new>"), []),
         (pinned("v2.0") | dockerfile("<new>"), []),
         (pinned("<old>") | dockerfile("main"), []),
         (pinned("<old>") | {"README.md": "pip install git+<url>@COMMIT"}, []),

@@ -234,10 +234,15 @@ groups = ["gpu"]
         "pixi.lock",
         """\
 version: 6
+environments:
+  default:
+    packages: {}
 packages:
 - conda: https://example.org/linux-64/python-3.12.0-h1.conda
 - pypi: https://example.org/tiny-1.10-py3-none-any.whl
   name: tiny
+  requires_dist:
+  - other>=1
   version: 1.10
 - pypi: git+<url>.git?branch=main#<sha>
   name: engine

@@ -126,6 +126,7 @@ def test_setup_py_never_runs_and_says_what_it_could_not_tell(tmp_path):
         {"a.sh": "source version\ngit clone -b $TAG <url>", "version": 'TAG="<sha>"\n'},
         {"a.sh": 'WANTED="-U git+<url>@<sha>"\npip install $WANTED'},
         {"Dockerfile": "FROM a\nARG C=<sha>\nRUN wget <url>/raw/${C}/install.sh"},
+        {"src/extra_deps.txt": "engine @ <url>/archive/<sha>.zip"},
         {"Dockerfile": "FROM a\nADD <url>.git#<sha> /src"},
         {"a.cmake": "set(A GIT_REPOSITORY <url> GIT_TAG <sha>)\nExternalProject_Add(a ${A} BUILD_BYPRODUCTS b)"},
         {"a.cmake": "list(APPEND A GIT_REPOSITORY <url>)\nlist(APPEND A GIT_TAG <sha>)\nFetchContent_Declare(a ${A})"},
@@ -137,7 +138,9 @@ def test_build_files_are_followed_to_the_revision(files):
 
 
 def test_build_files_repeat_no_manifest_and_take_no_download_for_a_commit():
-    script = "pip install -r requirements.txt\nwget https://example.org/java/17/archive/jdk-17.0.1.tar.gz"
+    script = (
+        "pip install -r requirements.txt -r <url>/a.txt\nwget https://example.org/java/17/archive/jdk-17.0.1.tar.gz"
+    )
     assert brief(all_pins({"a.sh": script, "requirements.txt": "tiny==1"})) == ["tiny 1"]
 
 

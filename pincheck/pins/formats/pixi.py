@@ -11,6 +11,9 @@ from pincheck.pins.manifest import Draft
 from pincheck.pins.tables import locked_release, table_pin
 from pincheck.settings.names import normalised
 
+# Most of a lock, which YAML is slow to read.
+_UNUSED = r"(?m)^environments:.*\n(?: .*\n)*|^  (?!name|version|purls|url|path|kind|pypi|conda)\w+:.*\n(?:  [ -].*\n)*"
+
 
 def parse(document: Document, draft: Draft) -> None:
     read_settings(load_toml(document), draft)
@@ -32,12 +35,14 @@ def read_settings(settings: Table, draft: Draft) -> None:
 
 def parse_lock(document: Document, draft: Draft) -> None:
     draft.manifest.is_lock = True
-    for package in items(load_yaml(document).get("packages")):
+    text = re.sub(_UNUSED, lambda part: "\n" * part[0].count("\n"), document.text)
+    for package in items(load_yaml(Document(document.path, text)).get("packages")):
         old_form = table(package).get("kind") == "pypi"
         address, name = string(package, *(("url", "path") if old_form else ("pypi",))), string(package, "name")
         if not address:
             # A conda package may stand in for a requirement. Its file is NAME-VERSION-BUILD.
-            conda = name or string(package, "conda").rpartition("/")[2].rsplit("-", 2)[0]
+            built = re.split(r"[\[ ]", string(package, "conda_source"))[0]
+            conda = name or built or string(package, "conda").rpartition("/")[2].rsplit("-", 2)[0]
             provided = re.findall(r"pkg:pypi/([\w.-]+)", " ".join(strings(table(package).get("purls"))))
             draft.manifest.omitted += map(normalised, [conda, *provided])
             continue

@@ -19,7 +19,9 @@ def parse(document: Document, draft: Draft) -> None:
     data = load_yaml(document)
     inputs = [table(data, "inputs"), *(table(event, "inputs") for event in table(data, "on").values())]
     defaults = {
-        f"inputs.{name}": string(entry, "default") or UNKNOWN for each in inputs for name, entry in each.items()
+        f"inputs.{name}": _filled(string(entry, "default"), {}) or UNKNOWN
+        for each in inputs
+        for name, entry in each.items()
     }
     _visit(data, defaults, draft, set())
     draft.manifest.pins = list(dict.fromkeys(draft.manifest.pins))
@@ -52,7 +54,7 @@ def _read_step(step: dict[str, Any], values: dict[str, str], draft: Draft) -> No
         Script(draft, dict(values)).run(join(lines))
     given = {name: _filled(value, values) for name, value in table(step, "with").items() if isinstance(value, str)}
     if string(step, "uses").startswith("actions/checkout@") and given.get("repository") and given.get("ref"):
-        with draft.reading(given["ref"]):
+        with draft.reading(step["with"]["ref"]):
             draft.add(git_pin("", join(["https://github.com/", given["repository"]]), given["ref"]))
     for value in given.values():
         for pair in re.finditer(r"(?m)^[ \t]*(\w+://\S+)[ \t]+([0-9a-f]{40})\b", value):
