@@ -16,6 +16,8 @@ from pincheck.pins.manifest import Draft
 from pincheck.pins.requirement import read_requirement
 
 _MOST_NESTED = 50
+_LONGEST_GROWN = 5000
+"""Each `+=` copies the variable, so one that is longer than this grows no more."""
 _PIP_VALUE_OPTIONS = (
     r"-[cifrCt]|--(?:constraint|requirement|[\w-]*index[\w-]*|find-links|target|prefix|python[\w-]*|[\w-]+-dir)"
 )
@@ -43,7 +45,8 @@ class Script:
             if node.type == "variable_assignment":
                 name, value = self._source(field(node, "name")), field(node, "value")
                 is_added = self._text.startswith("+=", node.start_byte + len(name))
-                self._assign(name, join([self.variables.get(name, "") if is_added else "", self._word(value)]))
+                before = self.variables.get(name, "") if is_added else ""
+                self._assign(name, join([before, self._word(value)]) if len(before) < _LONGEST_GROWN else UNKNOWN)
             elif node.type == "command":
                 words = self._words(part for part in parts(node) if part.type != "variable_assignment")
                 with self.draft.reading(self._source(node)):

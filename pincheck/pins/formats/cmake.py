@@ -87,7 +87,8 @@ def _commands(
             if "GIT_TAG" in words[1:]:
                 yield name, words
         elif name == "list" and len(words) > 2 and words[0] == "APPEND":
-            variables[str(words[1])] = _listed(filter(None, [variables.get(words[1], ""), *words[2:]]))
+            if (before := variables.get(words[1], "")).count(";") < _LONGEST_LIST:
+                variables[str(words[1])] = _listed(filter(None, [before, *words[2:]]))
         elif name == "file" and len(words) > 2 and words[0] in ("READ", "STRINGS"):
             file = draft.read(_path(posixpath.join(here, words[1]), draft))
             variables[str(words[2])] = strip(file.slice()) if file else UNKNOWN
