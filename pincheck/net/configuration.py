@@ -173,7 +173,7 @@ def _uv_table(path: Path) -> dict[str, Any]:
 
     try:
         table = tomli.loads(text)
-    except (tomli.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise NoVerdictError(f"{path} is not valid TOML: {error}. Mend it.") from None
     for key in ("tool", "uv") if is_manifest else ():
         table = inner if isinstance(inner := table.get(key), dict) else {}

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pincheck.git.index import working_files
+from pincheck.git.index import WorkingFiles, working_files
 from pincheck.git.objects import blob_id
 from pincheck.git.repository import is_inside_repository
 from pincheck.model import limits
@@ -31,6 +31,7 @@ class FolderTree:
     def __init__(self, root: Path, exclude: Iterable[str] = ()) -> None:
         """`exclude` holds patterns as `.gitignore` writes them."""
         self.root = root.resolve()
+        self._above = f"{self.root}{os.sep}"
         self._exclude = tuple(exclude)
         self._listing: tuple[Collection[str], dict[str, str]] | None = None
         self._contents: dict[str, bytes] = {}
@@ -48,7 +49,7 @@ class FolderTree:
             if not self._is_file(path):
                 raise NoVerdictError(f"{path} is not a file inside {self.root}. Check the path.")
             try:
-                with open(f"{self.root}{os.sep}{path}", "rb", buffering=0) as file:
+                with open(self._above + path, "rb", buffering=0) as file:
                     limits.check_size(path, os.fstat(file.fileno()).st_size, limits.FILE_SIZE)
                     data = file.readall()
                     is_as_listed = stamps.stamp(os.fstat(file.fileno())) == self._stamps.get(path)
@@ -91,16 +92,18 @@ class FolderTree:
 
     def _list(self) -> tuple[Collection[str], dict[str, str]]:
         if self._listing is None:
-            paths, untracked, submodules = working_files(self.root) if is_inside_repository(self.root) else ([], [], {})
+            known = working_files(self.root) if is_inside_repository(self.root) else WorkingFiles([], [], set(), {})
             is_foreign = cache(self._is_foreign)
-            paths += [path for path in untracked if not _any_folder_of(path, is_foreign)]
+            paths = known.tracked + [path for path in known.untracked if not _any_folder_of(path, is_foreign)]
             if environments := tuple(path[:-10] for path in paths if path.endswith("/pyvenv.cfg")):
                 paths = [path for path in paths if not path.startswith(environments)]
             excluded = _patterns(self._exclude, "the exclude setting").match_file if self._exclude else None
             # A repository above may ignore this whole folder, as one in a home directory does.
             paths = paths or list(self._walk("", [], excluded))
-            wanted = [path for path in paths if not (excluded and excluded(path)) and self._is_file(path)]
-            self._listing = dict.fromkeys(sorted(wanted)).keys(), submodules
+            # Git has looked at these, and a read looks again. Python files are looked at now, for their stamps.
+            plain = {path for path in known.tracked if not path.endswith(PYTHON)} - known.doubtful
+            wanted = [p for p in paths if not (excluded and excluded(p)) and (p in plain or self._is_file(p))]
+            self._listing = dict.fromkeys(sorted(wanted)).keys(), known.submodules
         return self._listing
 
     def _is_foreign(self, folder: str) -> bool:
@@ -109,7 +112,7 @@ class FolderTree:
         return any(os.path.exists(os.path.join(self.root, folder, mark)) for mark in _ENVIRONMENT_MARKS)
 
     def _is_file(self, path: str) -> bool:
-        full_path = f"{self.root}{os.sep}{path}"
+        full_path = self._above + path
         try:
             status = os.lstat(full_path)
         except PermissionError:
@@ -124,7 +127,7 @@ class FolderTree:
 
     def _leads_inside(self, path: str) -> bool:
         above, _, name = path.rpartition("/")
-        full_path = f"{self.root}{os.sep}{path}"
+        full_path = self._above + path
         if os.name == "posix" and name != ".." and not os.path.islink(full_path):
             return not path or self._is_inside(above)
         return Path(os.path.realpath(full_path)).is_relative_to(self.root)

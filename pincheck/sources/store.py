@@ -75,7 +75,7 @@ class Store:
         with _naming(pin):
             patches = read_patches(pin, project or self._working_files()) if pin.patches else {}
             key = ("source", *_identity(pin), *patches.values())
-            source = self._memo.get(key, lambda: self._open(pin, patches))
+            source = self._memo.get(key, lambda: self._open(_with_plain_hashes(pin), patches))
         return source if source.pin == pin else msgspec.structs.replace(source, pin=pin)
 
     def releases(
@@ -238,6 +238,10 @@ def _naming(pin: Pin) -> Iterator[None]:
 
 def _identity(pin: Pin) -> tuple[object, ...]:
     return pin.identity, pin.hashes, pin.index, pin.extra_indexes, pin.find_links
+
+
+def _with_plain_hashes(pin: Pin) -> Pin:
+    return msgspec.structs.replace(pin, hashes=tuple(map(str.lower, pin.hashes)))
 
 
 def _is_submodule(pin: Pin) -> bool:

@@ -70,7 +70,14 @@ def test_only_the_user_can_switch_off_certificate_checks(load):
     assert load(files, PIP_TRUSTED_HOST="example.org").insecure_hosts == ("example.org",)
 
 
-@pytest.mark.parametrize("files", [{"pip.conf": "index-url = https://me:hush@example.org"}, {"uv.toml": "index = ["}])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pip.conf": "index-url = https://me:hush@example.org"},
+        {"uv.toml": "index = ["},
+        {"uv.toml": "index = " + "9" * 5000},
+    ],
+)
 def test_a_broken_file_is_named_and_not_quoted(load, files):
     with pytest.raises(NoVerdictError, match=next(iter(files))) as raised:
         load(files)

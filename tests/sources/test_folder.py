@@ -25,8 +25,9 @@ def test_ignored_excluded_and_foreign_files_are_not_listed(tmp_path, in_git):
 
 
 def test_digests_equal_a_commits_and_deleted_files_are_gone(project):
-    sha = project.commit({"a.py": "x", "b.py": "y"})
-    project.write({"b.py": None})
+    sha = project.commit({"a.py": "x", "b.py": "y", "c.txt": "", "sparse.txt": ""})
+    project.git("update-index", "--skip-worktree", "sparse.txt")
+    project.write({"b.py": None, "c.txt": None, "sparse.txt": None})
     tree = FolderTree(project.root)
     assert list(tree.paths()) == ["a.py"]
     assert tree.digest("a.py") == CommitTree(Repository.find(project.root), sha).digest("a.py")

@@ -86,7 +86,7 @@ def test_a_download_must_match_the_pins_hash_even_when_cached(index, make_store,
     index.add("tiny", name, data)
     if not is_listed:
         index.projects["tiny"][0]["hashes"] = {}
-    assert make_store().open(Pin("tiny", "version", "1.0", hashes=(sha256(b"other"), sha256(data)))).roots
+    assert make_store().open(Pin("tiny", "version", "1.0", hashes=(sha256(b"other"), sha256(data).upper()))).roots
     with pytest.raises(NoVerdictError, match="hash"):
         make_store().open(Pin("tiny", "version", "1.0", hashes=(sha256(b"other"),)))
 
