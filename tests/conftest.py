@@ -81,4 +81,5 @@ def pauses(monkeypatch):
     """The waits between retries, which take no time."""
     waits = []
     monkeypatch.setattr("pincheck.net.client.sleep", waits.append)
+    monkeypatch.setattr("pincheck.git.remote.sleep", waits.append)
     return waits

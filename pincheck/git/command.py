@@ -54,7 +54,7 @@ def start(
     environment["GIT_ALLOW_PROTOCOL"] = ":".join(p for p in PROTOCOLS if remote and p in allowed) or "none"
     if "SSH_ASKPASS" not in environment:  # Else ssh opens the terminal by itself.
         environment |= {"SSH_ASKPASS": "false", "SSH_ASKPASS_REQUIRE": "force"}
-    # Settings go in the environment, where neither the process list nor a file shows a password.
+    # Settings go in the environment, so that no file holds a password.
     inherited = environment.get("GIT_CONFIG_COUNT", "")
     count = int(inherited) if inherited.isdecimal() else 0
     for key, value in {**_SETTINGS, **(remote or {})}.items():

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from time import sleep
 
 from pincheck import cache
 from pincheck.git import bare, command
@@ -19,6 +20,7 @@ from pincheck.model.memo import Memo
 
 _ALL_REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _REFUSED_BY_ID = ("not our ref", "unadvertised object", "does not support", "couldn't find remote ref")
+_PASSING = r"(?:returned error:|HTTP) (?:429|5\d\d)|early EOF|Connection reset|Empty reply|unexpected disconnect"
 
 
 class Remote(Objects):
@@ -135,7 +137,7 @@ class Remote(Objects):
         if "--depth=1" in options:  # Having a commit must not be taken for having its files.
             settings["fetch.negotiationAlgorithm"] = "noop"
         options += ("--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--stdin")
-        command.run(folder, "fetch", *options, "pinned", feed="".join(f"{w}\n" for w in wanted), remote=settings)
+        _ask(folder, "fetch", *options, "pinned", feed="".join(f"{w}\n" for w in wanted), remote=settings)
 
     def _fetch_all(self, folder: Path, keep: str, also: Sequence[str] = ()) -> None:
         try:
@@ -154,7 +156,7 @@ class Remote(Objects):
             arguments = ("--", "pinned", pattern) if pattern else ("--heads", "--tags", "--", "pinned")
             try:
                 listing = command.to_bytes(
-                    command.run(self._memo.get("empty", _empty), "ls-remote", *arguments, remote=self._settings)
+                    _ask(self._memo.get("empty", _empty), "ls-remote", *arguments, remote=self._settings)
                 )
             except GitError as error:
                 raise self._unreachable(error, "the branches and tags") from None
@@ -209,6 +211,18 @@ class Remote(Objects):
 def is_local(url: str) -> bool:
     """As git tells a path from `host:path`."""
     return url.lower().startswith("file:") or not re.match(r"[^/\\]{2,}:", url)
+
+
+def _ask(folder: Path, *arguments: str, feed: str = "", remote: Mapping[str, str]) -> str:
+    """A busy server or a broken connection is tried again."""
+    for attempt in range(limits.GIT_RETRIES):
+        try:
+            return command.run(folder, *arguments, feed=feed, remote=remote)
+        except GitError as error:
+            if not re.search(_PASSING, error.reason):
+                raise
+            sleep(0.5 * 2**attempt)
+    return command.run(folder, *arguments, feed=feed, remote=remote)
 
 
 def _empty() -> Path:

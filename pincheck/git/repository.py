@@ -177,6 +177,8 @@ class Repository(Objects):
             return None
         url = settings.get("remote.origin.url", urls[0])
         headers = {key: value for key, value in settings.items() if key.startswith("http.")}
+        if headers:  # After a redirect, git sends them to the new host too.
+            headers["http.followRedirects"] = "false"
         return Remote(str(self.root / url) if ":" not in url else url, offline=self._offline, settings=headers)
 
     def _deepened(self) -> "Repository":

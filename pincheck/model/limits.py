@@ -24,6 +24,7 @@ REQUEST_SECONDS = 30
 DOWNLOAD_SECONDS = 1800
 GIT_SECONDS = 600
 RETRIES = 4
+GIT_RETRIES = 2
 RETRY_AFTER_SECONDS = 20
 LISTING_SECONDS = 600
 """How long an index listing or a branch head is believed."""

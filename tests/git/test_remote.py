@@ -180,6 +180,15 @@ def test_a_remote_submodule_cannot_name_a_path_on_this_machine(upstream, project
         make_store().open(Pin("a", "git", "main", private_url.replace("//", "//me:hush@")))
 
 
+@pytest.mark.parametrize(("status", "requests"), [(503, 1 + limits.GIT_RETRIES), (404, 1)])
+def test_only_a_busy_server_is_asked_again(index, monkeypatch, pauses, status, requests):
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "http")
+    index.replies["/a/info/refs?service=git-upload-pack"] = [(status, {}, b"")] * 9
+    with pytest.raises(NoVerdictError, match="cannot fetch"):
+        Remote(f"{index.address}/a").resolve("main")
+    assert len(index.requests) == requests
+
+
 def test_git_has_a_time_limit(upstream, monkeypatch):
     monkeypatch.setattr(limits, "GIT_SECONDS", 0)
     with pytest.raises(NoVerdictError, match="time limit"):

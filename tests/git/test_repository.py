@@ -52,6 +52,17 @@ def test_a_shallow_clone_without_its_remote_names_the_way_out(project, tmp_path)
         Repository.find(clone.root).with_history()
 
 
+def test_the_access_header_of_ci_goes_only_to_its_remote(project, index, make_index, monkeypatch):
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "http")
+    other, path = make_index(), "/a/info/refs?service=git-upload-pack"
+    index.replies[path] = [(302, {"Location": other.address + path}, b"")]
+    project.git("remote", "add", "origin", f"{index.address}/a")
+    project.git("config", f"http.{index.address}/.extraheader", "Authorization: hush")
+    with pytest.raises(NoVerdictError, match="302"):
+        Repository.find(project.root).origin().resolve("main")
+    assert (index.requests[0][1]["Authorization"], other.requests) == ("hush", [])
+
+
 def test_a_partial_clone_stays_untouched(project, tmp_path):
     project.git("config", "uploadpack.allowFilter", "true")
     first = project.commit({"a.py": "1"})
