@@ -10,12 +10,14 @@ from tree_sitter import Node
 
 from pincheck.bindings.syntax import field, parse, parts
 from pincheck.pins.address import address_pin, git_pin, repository_of
+from pincheck.pins.data import FormatError
 from pincheck.pins.layout import form_of
 from pincheck.pins.located import UNKNOWN, Document, cut, group, join, split, strip, substitute
 from pincheck.pins.manifest import Draft
 from pincheck.pins.requirement import read_requirement
 
 _MOST_NESTED = 50
+_MOST_WORDS = 30_000
 _LONGEST_GROWN = 5000
 """Each `+=` copies the variable, so one that is longer than this grows no more."""
 _PIP_VALUE_OPTIONS = (
@@ -34,6 +36,7 @@ class Script:
         self.folder = "."
         self._clones: dict[str, _Clone] = {}
         self._text = ""
+        self._spare_words = _MOST_WORDS
         self._entered: set[str] = set()
 
     def run(self, text: str) -> None:
@@ -169,6 +172,10 @@ class Script:
         for node in nodes:
             is_bare = re.fullmatch(r"\$\w+|\$\{[^{}]*\}", self._source(node))
             words += filter(None, split(r"\s+" if is_bare else _NEXT_ITEM, self._word(node)))
+        self._spare_words -= len(words)
+        if self._spare_words < 0:
+            line = self.draft.place(words[0]).line
+            raise FormatError(line, f"the script is past the limit of {_MOST_WORDS:,} words; split it")
         return words
 
     def _word(self, node: Node | None) -> str:

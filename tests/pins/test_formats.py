@@ -43,6 +43,7 @@ def test_each_format_gives_its_pins_and_where_they_are_written(name, saved):
         pytest.param("requirements.txt", "tiny>=1\n" * 501, 501, "limit", id="many pins"),
         pytest.param("requirements.txt", "tiny==" + "9" * 5000, 1, "limit", id="long version"),
         ("poetry.lock", '[[package]]\nname = "e"\nversion = "1"\nsource.type = "hg"', 2, "unknown type"),
+        pytest.param("pyproject.toml", f'tool.poetry.dependencies.a = "1 || {"9" * 5000}"', 1, "correct", id="or"),
         ("pylock.toml", 'lock-version = "2.0"\n', 1, "lock-version"),
     ],
 )
@@ -148,6 +149,11 @@ def test_a_build_pin_that_cannot_be_read_is_passed_over_with_its_cause():
     tree = SampleTree({"Dockerfile": "FROM a\nARG COMMIT\nRUN pip install git+<url>@$COMMIT\n"})
     (reason,) = find_passed_over(tree, Settings())
     assert reason.startswith("Dockerfile:3: ") and "does not give" in reason and not find_build_pins(tree, Settings())
+
+
+def test_a_script_whose_words_multiply_is_stopped():
+    (reason,) = find_passed_over(SampleTree({"a.sh": 'A+=(pip)\nls "${A[@]}"\n' * 400}), Settings())
+    assert "limit" in reason
 
 
 def test_a_pin_keeps_its_patches():

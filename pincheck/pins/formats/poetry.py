@@ -94,7 +94,7 @@ def _clauses(constraint: str) -> list[str]:
     choices = [_choice(choice) for choice in re.split(r"\|\|?", constraint)]
     if len(choices) == 1:
         return choices[0]
-    from packaging.version import InvalidVersion, Version
+    from packaging.version import Version
 
     try:
         floors = [[Version(c.lstrip("<>=~").removesuffix(".*")) for c in each if c[0] in ">=~"] for each in choices]
@@ -103,7 +103,7 @@ def _clauses(constraint: str) -> list[str]:
         if not all(ceilings):
             return floor
         return [*floor, max((each[0] for each in ceilings), key=lambda clause: Version(clause.lstrip("<=")))]
-    except InvalidVersion:
+    except ValueError:
         raise PinError(f"{shown(constraint)} is not a version constraint; correct it") from None
 
 
