@@ -1,0 +1,1 @@
+"""Finds modules and the statements that bind their names, lazily and across trees."""

@@ -1,0 +1,97 @@
+"""Something that provides modules: the project, a pinned revision of a package, or the standard library."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+from pincheck.model.definition import Declarations
+from pincheck.model.tree import Tree
+from pincheck.python.file import PythonFile
+
+
+class Provider:
+    def __init__(
+        self,
+        package: str,
+        tree: Tree,
+        roots: Mapping[str, tuple[str, ...]],
+        *,
+        version: str = "",
+        is_built: bool = True,
+        is_project: bool = False,
+        compiled: Callable[[str], Declarations | None] = lambda _: None,
+    ) -> None:
+        self.package = package
+        """Empty for the project and the standard library."""
+        self.tree = tree
+        self.roots = roots
+        self.version = version
+        self.is_built = is_built
+        """Whether the tree holds the files that a build generates."""
+        self.is_project = is_project
+        self.compiled = compiled
+        self._files: dict[str, PythonFile] = {}
+        self._searches: dict[tuple[str, str], list[str]] = {}
+
+    def file(self, path: str) -> PythonFile:
+        if path not in self._files:
+            self._files[path] = PythonFile(path, self.tree.read(path))
+        return self._files[path]
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        found: set[str] = set()
+        for folder in {path.rpartition("/")[0] for path in self.tree.paths()}:
+            while folder and folder not in found:
+                found.add(folder)
+                folder = folder.rpartition("/")[0]
+        return frozenset(found)
+
+    @cached_property
+    def binaries(self) -> frozenset[str]:
+        """The paths of compiled modules, without their tags and suffixes."""
+        names = (path.rpartition("/") for path in self.tree.paths() if path.endswith((".so", ".pyd")))
+        return frozenset(folder + slash + name.partition(".")[0] for folder, slash, name in names)
+
+    @cached_property
+    def python_paths(self) -> list[str]:
+        """The source files that can be imported, or for the project, all of them."""
+        places = tuple(place for places in self.roots.values() for place in places)
+        inside = tuple(f"{place}/" for place in places)
+        paths = (path for path in self.tree.paths() if path.endswith(".py"))
+        return sorted(path for path in paths if self.is_project or path.startswith(inside) or path in places)
+
+    def is_whole(self, name: str) -> bool:
+        """False for a namespace package, which other distributions add to."""
+        return any(
+            place not in self.folders or f"{place}/__init__.py" in self.tree.paths()
+            for place in self.roots[name] or ("",)
+        )
+
+    def module_of(self, path: str) -> str:
+        """The dotted name of one of `python_paths`."""
+        stem = path.removesuffix(".py").removesuffix("/__init__")
+        places = ((name, place.removesuffix(".py")) for name, each in self.roots.items() for place in each)
+        return next(
+            (
+                name + stem[len(place) :].replace("/", ".")
+                for name, place in places
+                if f"{stem}/".startswith(f"{place}/")
+            ),
+            stem,
+        )
+
+    def search(self, word: str, pattern: str) -> list[str]:
+        """The source files that match a pattern. Only those that hold the word are tried."""
+        if (word, pattern) not in self._searches:
+            self._searches[word, pattern] = list(self._search(word.encode(), pattern))
+        return self._searches[word, pattern]
+
+    def _search(self, word: bytes, pattern: str) -> Iterator[str]:
+        expression = re.compile(pattern.encode(), re.MULTILINE)
+        return (path for path, data in self._texts.items() if word in data and expression.search(data))
+
+    @cached_property
+    def _texts(self) -> dict[str, bytes]:
+        self.tree.prefetch(self.python_paths)
+        return {path: self.tree.read(path) for path in self.python_paths}

@@ -1,0 +1,79 @@
+"""Where a module or a class body binds or changes each name, and under which branches."""
+
+from msgspec import Struct
+
+from pincheck.python.nodes import (
+    Attribute,
+    Block,
+    Call,
+    ClassDef,
+    Evaluate,
+    FunctionDef,
+    Import,
+    Name,
+    Operation,
+    Statement,
+)
+from pincheck.python.walk import blocks_of, dotted, targets_of
+
+Route = tuple[tuple[Statement, int], ...]
+"""The enclosing statements, each with the index of the block taken."""
+
+STAR = "*"
+MUTATORS = frozenset(
+    {
+        "add",
+        "append",
+        "clear",
+        "discard",
+        "extend",
+        "insert",
+        "pop",
+        "popitem",
+        "remove",
+        "reverse",
+        "setdefault",
+        "sort",
+        "update",
+    }
+)
+
+
+class Site(Struct, frozen=True, eq=False):
+    statement: Statement
+    route: Route
+    mutates: bool = False
+
+
+def sites_of(block: Block) -> dict[str, list[Site]]:
+    """In source order. A store to an attribute is under its dotted name, and a star import under `STAR`."""
+    sites: dict[str, list[Site]] = {}
+    _collect(block, (), sites)
+    return sites
+
+
+def changes(statement: Statement) -> list[tuple[str, bool]]:
+    """The names that a statement binds, and those whose containers it mutates (marked True)."""
+    if isinstance(statement, Import):
+        return [(statement.binds, False)]
+    if isinstance(statement, FunctionDef | ClassDef):
+        return [(statement.name, False)]
+    if isinstance(statement, Evaluate):
+        method = statement.value.function if isinstance(statement.value, Call) else None
+        if isinstance(method, Attribute) and method.name in MUTATORS and isinstance(method.value, Name):
+            return [(method.value.id, True)]
+        return []
+    found = []
+    for target in targets_of(statement):
+        is_item = isinstance(target, Operation) and target.operator == "[]"
+        if name := dotted(target.operands[0] if isinstance(target, Operation) and is_item else target):
+            found.append((name, is_item))
+    return found
+
+
+def _collect(block: Block, route: Route, sites: dict[str, list[Site]]) -> None:
+    for statement in block:
+        for name, mutates in changes(statement):
+            sites.setdefault(name, []).append(Site(statement, route, mutates))
+        for index, inner in enumerate(blocks_of(statement)):
+            _collect(inner, (*route, (statement, index)), sites)

@@ -1,0 +1,61 @@
+"""argument-ignored: an argument that had an effect now goes to `**kwargs` or `*args`, where nothing reads it.
+
+The call still runs, without what the argument asked for. Look for the parameter's new name in the signature.
+"""
+
+from pincheck.checks._uses import called, found, listed, signature_note
+from pincheck.flow.objects import Function
+from pincheck.model.finding import Finding
+from pincheck.uses.use import Invocation, Slot
+
+CODE = "argument-ignored"
+
+
+def ignored_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, str]]:
+    """Each with the name that it had."""
+    if now.trace.unreadable or not now.trace.reached:
+        return []
+    return [
+        (new, new.keyword or (old.places[0].name if old.places else f"#{new.index + 1}"))
+        for old, new in zip(then.slots, now.slots, strict=False)
+        if old.key == new.key and not new.places and _is_ignored(now, new) and _had_effect(then, old)
+    ]
+
+
+def _is_ignored(use: Invocation, slot: Slot) -> bool:
+    fates = use.trace.fates.get(slot.index, set())
+    return not fates or (bool(slot.keyword) and fates == {"stored"} and not _is_asked_for(use, slot.keyword))
+
+
+def _had_effect(use: Invocation, slot: Slot) -> bool:
+    fates = use.trace.fates.get(slot.index, set())
+    if slot.places:
+        callee, name = slot.places[-1].callee, slot.places[-1].name
+        return (
+            not isinstance(callee, Function)
+            or callee.file.is_stub
+            or callee.file.mentions(name, callee.header.end, callee.node.end)
+            or callee.file.mentions("locals", callee.header.end, callee.node.end)
+        )
+    return "read" in fates or (fates == {"stored"} and bool(slot.keyword) and _is_asked_for(use, slot.keyword))
+
+
+def _is_asked_for(use: Invocation, keyword: str) -> bool:
+    """A dict that is kept may be read, or spread into a call, anywhere in its package."""
+    providers = {
+        place.callee.scope.module.provider for place in use.trace.reached if isinstance(place.callee, Function)
+    }
+    return any(
+        provider.search(keyword, rf"['\"]{keyword}['\"]|[(,]\s*{keyword} *[=:,)]|\.{keyword}\b")
+        for provider in providers
+    )
+
+
+def check(then: Invocation, now: Invocation) -> Finding | None:
+    ignored = ignored_slots(then, now)
+    target = now.target
+    if not ignored or target is None:
+        return None
+    message = f"{called(target)}() now ignores {listed(name for _, name in ignored)}"
+    notes = [*signature_note("was", then.target), *signature_note("now", target)]
+    return found(now, CODE, "error", message, [(slot.argument, "ignored") for slot, _ in ignored], notes)

@@ -1,0 +1,67 @@
+"""call-rejected: the callee does not take these arguments at the pin.
+
+A keyword is unknown, there are too many arguments, one is missing, or one is given twice. `*args` and `**kwargs` are
+followed through wrappers, decorators and `super()` to the function that refuses them.
+
+Where a decorator or a metaclass cannot be followed, or the body raises because of a value, the error needs the call
+to have been sound at an earlier pin.
+"""
+
+from pincheck.checks._uses import Objection, called, found, listed, signature_note
+from pincheck.flow.trace import Place, Raised, Raises, Rejection
+from pincheck.model.finding import Finding
+from pincheck.model.signature import Kind
+from pincheck.uses.use import Invocation
+
+CODE = "call-rejected"
+
+
+def check(use: Invocation) -> Objection | None:
+    trace = use.trace
+    raised: list[Raised] = trace.result.raised if isinstance(trace.result, Raises) else []
+    candidates = [(each, "") for each in raised if each.rejection and not each.rejection.abstract]
+    for each in trace.rejections if not candidates else ():
+        # Refused on some path, an argument that no other path takes is a fault wherever it has an effect.
+        index = each.rejection.argument if each.rejection else None
+        if index is not None and index not in trace.landings and "read" not in trace.fates.get(index, ()):
+            candidates.append((each, "another path may take it" if trace.fates.get(index) else ""))
+    if not candidates:
+        return None
+    first, doubt = min(candidates, key=lambda pair: bool(pair[1] or (pair[0].rejection and pair[0].rejection.doubt)))
+    rejection = first.rejection
+    assert rejection is not None
+    return Objection(first.exception, lambda: _finding(use, rejection), rejection.doubt or doubt, rejection.opaque)
+
+
+def _finding(use: Invocation, rejection: Rejection) -> Finding:
+    place = next(
+        (p for p in use.trace.reached if p.callee is rejection.callee and p.signature == rejection.signature), None
+    )
+    place = place or Place(rejection.callee, rejection.signature, 0, 0)
+    outer = use.target or place
+    subject = f"{called(outer)}()"
+    slot = use.slots[rejection.argument] if rejection.argument is not None else None
+    fault = rejection.fault
+    if fault is None:
+        message = f"{subject} raises for these arguments" + (
+            f": {' '.join(rejection.message.split())[:200]}" if rejection.message else ""
+        )
+    elif fault.kind == "missing":
+        message = f"{subject} needs {listed(fault.missing)}"
+    elif fault.kind == "too-many":
+        most = sum(parameter.kind <= Kind.EITHER for parameter in place.visible.parameters)
+        message = (
+            f"{subject} takes at most {most} by position"
+            if place is outer
+            else f"{subject} takes fewer arguments by position"
+        )
+    else:
+        message = {
+            "unknown-keyword": f"{subject} takes no keyword `{fault.argument}`",
+            "positional-only": f"{subject} takes `{fault.argument}` by position only",
+            "duplicate": f"{subject} gets `{fault.argument}` twice",
+        }[fault.kind]
+    notes = signature_note("now", outer) + (
+        signature_note("calls", place) if place.callee.symbol != outer.callee.symbol else []
+    )
+    return found(use, CODE, "error", message, [(slot.argument, "refused")] if slot else [], notes)

@@ -1,0 +1,95 @@
+"""name-missing: a module, name, method or attribute does not exist at the pin.
+
+The import or the read raises as soon as it runs. The finding says where the name went, or which name is nearest.
+
+Where a module or class makes names as it runs, the error needs the name to have been there at an earlier pin. A
+name that the project or the package assigns from outside is unchecked. So is a use under `hasattr`, a version test
+or an `except` that catches the failure.
+"""
+
+import re
+from difflib import get_close_matches
+
+from pincheck.api.provider import Provider
+from pincheck.checks._uses import Objection, found
+from pincheck.flow import classes
+from pincheck.flow.attributes import MAYBE_SUBCLASS
+from pincheck.flow.memo import LEDGER
+from pincheck.flow.modules import DYNAMIC, Module
+from pincheck.flow.objects import Missing, Type
+from pincheck.model.finding import Finding
+from pincheck.uses.definitions import names_in
+from pincheck.uses.use import Reference
+
+CODE = "name-missing"
+
+
+def check(use: Reference) -> Objection | None:
+    missing = use.member.value
+    if not isinstance(missing, Missing):
+        return None
+    return Objection(
+        missing.exception, lambda: _finding(use, missing), missing.doubt, excuse=lambda: _excuse(use, missing)
+    )
+
+
+def _provider(use: Reference) -> Provider | None:
+    owner = use.member.owner
+    holders = classes.order(owner) if isinstance(owner, Type) else [owner]
+    return next((h.provider for h in holders if isinstance(h, Type | Module) and h.package == use.package), None)
+
+
+def _excuse(use: Reference, missing: Missing) -> str:
+    name, owner, provider = re.escape(missing.name), use.member.owner, _provider(use)
+    if provider is None or not isinstance(owner, Type | Module):
+        return ""
+    last = owner.symbol.rpartition(".")[2]
+    is_module = isinstance(owner, Module)
+    receiver = rf"\b{last}" if is_module else r"(?<!\bself)" if owner.package else ""
+    holder = "[^,]*" + last * is_module
+    assigned = rf"{receiver}\.{name} *(?::[^=\n]*)?=[^=]|setattr\({holder}, *['\"]{name}['\"]"
+    if is_module:
+        assigned += rf"|modules\[['\"]{re.escape(owner.symbol)}\.{name}['\"]\] *="
+    LEDGER.note("", "")
+    if use.frame.session.world.project.search(missing.name, assigned):
+        return "the project assigns it"
+    if provider.search(missing.name, assigned):
+        return f"{use.package} assigns it from outside"
+    if missing.doubt == MAYBE_SUBCLASS:
+        in_subclass = (
+            rf"^class \w+\([^)]*\b{last}\b[^)]*\):\n(?:[ \t#].*\n|\n)*?.*(?:def {name}\(|self\.{name} *=| {name} *=)"
+        )
+        return missing.doubt if provider.search(missing.name, in_subclass) else ""
+    files = [owner.source.file] if isinstance(owner, Module) and owner.source else []
+    files += [entry.file for entry in classes.ancestors(owner)] if isinstance(owner, Type) else []
+    is_listed = any(re.search(rf"['\"]{name}['\"]".encode(), file.data) for file in files)
+    return (
+        missing.doubt
+        if is_listed and (missing.doubt == DYNAMIC or "as it runs" in missing.doubt or "metaclass" in missing.doubt)
+        else ""
+    )
+
+
+def _finding(use: Reference, missing: Missing) -> Finding:
+    owner = use.member.owner
+    holder = use.symbol.rpartition(".")[0]
+    if not holder:
+        return found(use, CODE, "error", f"{use.package} has no module `{missing.name}`")
+    kind = (
+        "module" if missing.exception == "ModuleNotFoundError" else "name" if isinstance(owner, Module) else "attribute"
+    )
+    notes = []
+    if isinstance(owner, Module) and (homes := _homes(owner.provider, missing.name)):
+        notes = [("moved", f"it is in {', '.join(homes[:3])}")]
+    elif isinstance(owner, Module | Type) and (near := get_close_matches(missing.name, names_in(owner), 1, 0.7)):
+        notes = [("near", f"{holder}.{near[0]}")]
+    return found(use, CODE, "error", f"{holder} has no {kind} `{missing.name}`", notes=notes)
+
+
+def _homes(provider: Provider, name: str) -> list[str]:
+    """The modules that define the name, shortest first."""
+    paths = provider.search(name, rf"^(?:(?:async +)?def|class) +{name}\b|^{name} *[:=]")
+    paths = paths or [path for path in provider.python_paths if path.endswith((f"/{name}.py", f"/{name}/__init__.py"))]
+    return sorted(
+        {provider.module_of(path) for path in paths if "/tests/" not in path}, key=lambda home: (len(home), home)
+    )

@@ -1,0 +1,175 @@
+"""Checks one top-level statement: evaluates it at each revision, and weighs the evidence for each use."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pincheck.checks import _evidence as evidence
+from pincheck.checks import argument_moved, arguments_crossed
+from pincheck.checks._uses import Objection, signature_note
+from pincheck.engine.lineup import Lineup
+from pincheck.engine.outcome import Outcome, Suspect
+from pincheck.engine.plan import Contrast, Trial
+from pincheck.flow.guards import catches
+from pincheck.flow.memo import LEDGER, import_bits
+from pincheck.model.finding import Finding
+from pincheck.model.pin import short_revision
+from pincheck.model.report import Unchecked
+from pincheck.python.nodes import Call, Statement
+from pincheck.python.walk import last_name
+from pincheck.uses.survey import survey
+from pincheck.uses.use import Invocation, Key, Reference, Unpacking, Use
+
+
+class Then(Struct, frozen=True):
+    """The same use at another revision of one package."""
+
+    use: Use
+    package: str
+    number: int
+    label: str
+
+
+def judge(trials: Sequence[Trial], path: str, statement: Statement) -> Outcome:
+    surveys: dict[Lineup, dict[Key, Use]] = {}
+
+    def uses_at(lineup: Lineup) -> dict[Key, Use]:
+        if lineup not in surveys:
+            scope = lineup.session.module(lineup.session.world.of_file(path)).source
+            assert scope is not None
+            surveys[lineup] = survey(scope, statement)
+        return surveys[lineup]
+
+    outcome, first = Outcome(), trials[0].lineup
+    for index, trial in enumerate(trials):
+        if trial.own is not None and not _reaches(first, trial.own):
+            continue
+        uses = uses_at(trial.lineup)
+        contrasts = [(c, uses_at(c.lineup)) for c in trial.contrasts if _reaches(trial.lineup, c.changed)]
+        weigher = _Weigher(outcome, trial, index)
+        for key, use in uses.items():
+            thens = list(_thens(key, use, contrasts))
+            if trial.own is None or not evidence.packages_of(use).isdisjoint(trial.own) or thens:
+                weigher.weigh(use, thens)
+    return outcome
+
+
+def _reaches(lineup: Lineup, packages: Collection[str]) -> bool:
+    """Whether evaluating the statement imported any of these packages."""
+    opened = (lineup.opened(package) for package in packages)
+    names = (name for each in opened if each for name in (*each.provider.roots, *lineup.adopted))
+    return any(LEDGER.mask & import_bits(name) == import_bits(name) for name in names)
+
+
+def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]]) -> Iterator[Then]:
+    for contrast, uses in contrasts:
+        if (then := uses.get(key)) is not None:
+            involved = [use.package, *sorted(evidence.packages_of(use) | evidence.packages_of(then))]
+            if package := next((package for package in involved if package in contrast.changed), ""):
+                opened = contrast.lineup.opened(package)
+                yield Then(then, package, contrast.numbers[package], short_revision(opened.resolved) if opened else "")
+
+
+class _Weigher:
+    def __init__(self, outcome: Outcome, trial: Trial, index: int) -> None:
+        self._outcome, self._trial, self._index = outcome, trial, index
+
+    def weigh(self, use: Use, thens: list[Then]) -> None:
+        reason = use.unchecked
+        objection = None if reason else evidence.objection_to(use)
+        sound = [then for then in thens if not then.use.unchecked and not evidence.objection_to(then.use)]
+        if objection is not None:
+            reason = self._object(use, objection, sound)
+        elif reason:
+            lost = next((then for then in sound if then.number and evidence.is_lost(then.use, use)), None)
+            self._outcome.problems += [_hidden(use, lost, reason)] if lost else []
+        elif not use.guards.reason:
+            self._compare(use, thens, sound)
+        is_counted = not (
+            isinstance(use, Unpacking) or (isinstance(use, Reference) and use.is_called and objection is None)
+        )
+        if is_counted and not self._index:
+            if reason:
+                self._outcome.unchecked.append(Unchecked(use.span, use.package, use.symbol, reason))
+            else:
+                self._outcome.checked[use.package] = self._outcome.checked.get(use.package, 0) + 1
+
+    def _object(self, use: Use, objection: Objection, sound: list[Then]) -> str:
+        """Report it, or say why it cannot be."""
+        if objection.exception and catches(use.guards.caught, objection.exception):
+            return f"it would raise {objection.exception}, which is caught"
+        witness = next((then for then in sound if objection.opaque <= evidence.presumed_by(then.use)), None)
+        if reason := use.guards.reason or (objection.doubt if witness is None else "") or objection.excuse():
+            return reason
+        finding = objection.finding()
+        if witness is not None:
+            was = signature_note("was", witness.use.target) if isinstance(witness.use, Invocation) else []
+            notes = (*(was or [("was", "there at" if isinstance(use, Reference) else "right at")]), *finding.notes)
+            finding = _dated(replace(finding, notes=notes), witness)
+        self._outcome.findings.append(self._placed(finding))
+        return ""
+
+    def _compare(self, use: Use, thens: list[Then], sound: list[Then]) -> None:
+        crossed = arguments_crossed.check(use) if isinstance(use, Invocation) else None
+        settled = self._placed(crossed) if crossed else None
+        findings: dict[int, Finding] = {}
+        for then in sound:
+            is_recent = bool(then.number) and self._trial.subjects[then.package].is_recent(then.number)
+            if then.number or self._trial.own is None or evidence.is_ignored(then.use, use):
+                lasting, as_written = evidence.changes(then.use, use, is_recent=is_recent)
+                if as_written and then.number and not (settled and settled.severity == "error" != as_written.severity):
+                    findings[then.number] = self._placed(_dated(as_written, then))
+                if (change := lasting or (None if then.number else as_written)) and not (
+                    settled and settled.severity == "error"
+                ):
+                    settled = self._placed(_dated(change, then))
+        call = use.source if isinstance(use, Unpacking) else use
+        if findings and isinstance(call, Invocation):
+            package = next(then.package for then in sound if then.number in findings)
+            calls = {then.number: then.use for then in thens if then.number and isinstance(then.use, Invocation)}
+            layouts = {number: each.layout for number, each in {**calls, 0: call}.items()}
+            matter = {s.index for n in findings if n in calls for s, _, _ in argument_moved.moved_slots(calls[n], call)}
+            node = call.node
+            self._outcome.suspects.append(
+                Suspect(
+                    use.frame.file.path,
+                    last_name(node) if isinstance(node, Call) else "",
+                    node.start,
+                    node.end,
+                    self._index,
+                    package,
+                    layouts,
+                    tuple(sorted(matter)),
+                    findings,
+                    settled,
+                )
+            )
+        elif settled:
+            self._outcome.findings.append(settled)
+
+    def _placed(self, finding: Finding) -> Finding:
+        """With the pin that it is about."""
+        lineup = self._trial.lineup
+        revision, opened = lineup.revisions[finding.package], lineup.opened(finding.package)
+        pin = revision.pin
+        label = pin.label
+        if pin.kind == "range" and opened:
+            label = f"{opened.resolved}, the {revision.end} of {pin.label}"
+        extras = f" [{', '.join(pin.extras)}]" if pin.extras else ""
+        return replace(
+            finding, notes=(("pinned", f"{pin.package} {label}{extras}  {pin.span or '--pin'}"), *finding.notes)
+        )
+
+
+def _dated(finding: Finding, then: Then) -> Finding:
+    gap = " " if finding.code == "name-missing" else "  "
+    notes = tuple((title, f"{text}{gap}{then.label}" if title == "was" else text) for title, text in finding.notes)
+    return replace(finding, notes=notes, package=then.package)
+
+
+def _hidden(use: Use, then: Then, reason: str) -> str:
+    return (
+        f"{then.package}: {then.use.symbol} was checked at {then.label} and cannot be at today's pin, because {reason} "
+        f"({use.span}). Check its calls yourself, then run `pincheck accept {then.package}`."
+    )

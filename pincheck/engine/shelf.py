@@ -1,0 +1,109 @@
+"""Every revision that one run reads, opened once."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pincheck import cache
+from pincheck.api.provider import Provider
+from pincheck.model.definition import Declarations
+from pincheck.model.errors import NoVerdictError
+from pincheck.model.memo import Memo
+from pincheck.model.pin import Pin
+from pincheck.model.tree import Tree
+from pincheck.sources.kinds import SOURCE
+from pincheck.sources.store import Source, Store
+
+End = Literal["newest", "floor"]
+_THREADS = 16
+
+
+class Revision(Struct, frozen=True, array_like=True):
+    """A pin, and for a range, which of its ends."""
+
+    pin: Pin
+    end: End = "newest"
+    commit: str = ""
+    """The project's commit that holds the pin's patches. Empty for the working files."""
+
+
+class Opened(Struct, frozen=True, eq=False):
+    provider: Provider
+    resolved: str
+    origin: str
+
+
+class Shelf:
+    def __init__(self, store: Store, tree_at: Callable[[str], Tree], python: str) -> None:
+        self.store, self.python, self._tree_at = store, python, tree_at
+        self._memo = Memo()
+        self.asked: dict[Revision, Opened | NoVerdictError] = {}
+
+    def open(self, revision: Revision) -> Opened:
+        if isinstance(found := self.attempt(revision), NoVerdictError):
+            raise found
+        return found
+
+    def attempt(self, revision: Revision) -> Opened | NoVerdictError:
+        if revision not in self.asked:
+            try:
+                pin = self.exact(revision)
+                self.asked[revision] = self._memo.get(
+                    (pin.identity, pin.patches, revision.commit), lambda: self._open(pin, revision.commit)
+                )
+            except NoVerdictError as error:
+                self.asked[revision] = error
+        return self.asked[revision]
+
+    def held(self, revision: Revision) -> str:
+        """Equal only for equal content. Empty if it cannot be read."""
+        opened = self.attempt(revision)
+        if isinstance(opened, NoVerdictError):
+            return ""
+        tree = opened.provider.tree
+        content = tree.key or [(path, tree.digest(path)) for path in sorted(tree.paths()) if path.endswith(SOURCE)]
+        return cache.digest(ascii((opened.origin, content)).encode())
+
+    def attempt_all(self, revisions: Iterable[Revision]) -> None:
+        wanted = [revision for revision in dict.fromkeys(revisions) if revision not in self.asked]
+        if len(wanted) > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(_THREADS) as pool:
+                list(pool.map(self.attempt, wanted))
+
+    def exact(self, revision: Revision) -> Pin:
+        pin = revision.pin
+        if pin.kind != "range":
+            return pin
+        from pincheck.pins.ranges import ends
+
+        found = ends(pin, self.store.releases(pin.package, pin.index, pin.extra_indexes, pin.find_links), self.python)
+        return replace(found[0 if revision.end == "floor" else -1], hashes=())
+
+    def _open(self, pin: Pin, commit: str) -> Opened:
+        source = self.store.open(pin, self._tree_at(commit))
+        is_built = source.origin == "wheel"
+        roots = source.roots
+        if not is_built:
+            from pincheck.bindings.find import top_level_modules
+
+            roots = dict.fromkeys(top_level_modules(source.tree), ()) | roots
+        provider = Provider(
+            pin.package,
+            source.tree,
+            roots,
+            version=source.version,
+            is_built=is_built,
+            compiled=lambda name: _compiled(source, name),
+        )
+        return Opened(provider, source.revision, source.origin)
+
+
+def _compiled(source: Source, name: str) -> Declarations | None:
+    from pincheck.bindings.find import compiled_module
+
+    tree = source.sdist() if source.origin == "wheel" else source.tree
+    return None if tree is None else compiled_module(tree, name)

@@ -1,0 +1,68 @@
+"""Checks every file of a project, and again only the statements that a change can have reached."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from pincheck import cache
+from pincheck.engine.code import Code
+from pincheck.engine.outcome import Checked, Outcome, total
+from pincheck.engine.plan import Trial, lineups_of
+from pincheck.engine.shelf import Revision, Shelf
+
+if TYPE_CHECKING:
+    from pincheck.engine.units import Checker
+
+
+class _Memory(Struct, array_like=True):
+    held: dict[int, str] = {}
+    """What each revision that was opened held, by its place in the plan. A pin itself may hold a secret."""
+    files: dict[str, Checked] = {}
+
+
+def sweep(code: Code, trials: Sequence[Trial], context: object, progress: Callable[[str], None]) -> Outcome:
+    """`context` holds all that decides an outcome, besides the files and the sources of the revisions."""
+    lineups = lineups_of(trials)
+    shelf = lineups[0].shelf
+    revisions = list(dict.fromkeys(revision for lineup in lineups for revision in lineup.revisions.values()))
+    key = ascii((code.place, context, sorted(code.imported), code.paths, code.provider.python_paths))
+    stored = cache.load("outcomes", key)
+    memory = msgspec.msgpack.decode(stored, type=_Memory) if stored else _Memory()
+    if any(shelf.held(revisions[index]) != held for index, held in memory.held.items()):
+        memory = _Memory()
+    digests = code.digests
+    edited = [path for path in digests if path not in memory.files or memory.files[path].digest != digests[path]]
+    problems = [sketch.problem for sketch in code.sketches.values() if sketch.problem]
+    if edited:
+        from pincheck.engine.units import Checker
+
+        for lineup in lineups:
+            lineup.prepare()
+        problems += _update(memory, Checker(code, trials, memory.files, edited), shelf, revisions, progress)
+    outcome = total(memory.files[path].outcome for path in digests)
+    outcome.problems += [*problems, *(problem for lineup in lineups for problem in lineup.problems.values())]
+    if edited and not outcome.problems:
+        cache.store("outcomes", key, msgspec.msgpack.encode(memory))
+    return outcome
+
+
+def _update(
+    memory: _Memory, checker: "Checker", shelf: Shelf, revisions: list[Revision], progress: Callable[[str], None]
+) -> list[str]:
+    from pincheck.engine.workers import in_parallel
+
+    def check(paths: Sequence[str]) -> tuple[_Memory, list[str]]:
+        files = {path: checker.check(path) for path in paths}
+        held = {index: shelf.held(revision) for index, revision in enumerate(revisions) if revision in shelf.asked}
+        return _Memory(held, files), [p for lineup in lineups_of(checker.trials) for p in lineup.problems.values()]
+
+    problems: list[str] = []
+    stale = checker.stale()
+    progress(f"checking {len(stale):,} files")
+    for part, more in in_parallel(check, stale):
+        memory.held |= part.held
+        memory.files |= part.files
+        problems += more
+    return problems

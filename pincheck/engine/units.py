@@ -1,0 +1,168 @@
+"""Checks a file one top-level statement at a time, keeping the outcomes that no edit has reached."""
+
+import re
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pincheck.api.sites import STAR, sites_of
+from pincheck.engine.code import Code
+from pincheck.engine.outcome import Checked, Outcome, total
+from pincheck.engine.plan import Trial
+from pincheck.flow.memo import LEDGER, name_bits
+from pincheck.model.errors import NoVerdictError
+from pincheck.model.report import Unchecked
+from pincheck.model.span import Span
+from pincheck.python.file import PythonFile
+from pincheck.python.nodes import Statement
+
+
+class Unit(Struct, array_like=True):
+    text: int
+    """A hash of the statement as it is written."""
+    names: tuple[str, ...]
+    """The globals that it binds or changes."""
+    line: int
+    mask: bytes = b""
+    outcome: Outcome | None = None
+
+
+class Checker:
+    def __init__(
+        self, code: Code, trials: Sequence[Trial], known: Mapping[str, Checked], edited: Sequence[str]
+    ) -> None:
+        self.code, self.trials, self._known, self._edited = code, trials, dict(known), set(edited)
+        self._aligned: dict[str, list[Unit]] = {}
+
+    @cached_property
+    def _dirty(self) -> list[int]:
+        """The bits of each global that an edit touched."""
+        if not self._known:
+            return []
+        dirty = [name_bits("", "")]
+        for path in self._edited:
+            names = self._align(path)
+            if STAR in names:
+                self._known = {}
+            dirty += [name_bits(path, name) for name in ("", *names)]
+        return dirty
+
+    def _is_dirty(self, mask: bytes) -> bool:
+        read = int.from_bytes(mask, "little")
+        return any(read & bits == bits for bits in self._dirty)
+
+    def stale(self) -> dict[str, int]:
+        """The files to check, each with how much work it may be."""
+        self._dirty  # noqa: B018 - finding it may drop all that is known
+        paths = (
+            p
+            for p in self.code.digests
+            if p in self._edited or p not in self._known or self._is_dirty(self._known[p].mask)
+        )
+        return {path: len(self.code.tree.read(path)) // (20 if self._known else 1) for path in paths}
+
+    def _align(self, path: str) -> set[str]:
+        """Carry over the outcomes before and after the edited statements, and give the globals that those bind."""
+        try:
+            new = _units(self.code.provider.file(path))
+        except (NoVerdictError, RecursionError):
+            return {STAR}
+        old = _unpacked(self._known[path]) if path in self._known else []
+        limit = min(len(old), len(new))
+        head = next((i for i in range(limit) if old[i].text != new[i].text), limit)
+        tail = next((i for i in range(limit - head) if old[-1 - i].text != new[-1 - i].text), limit - head)
+        for index in (*range(head), *range(-tail, 0)):
+            new[index].mask, new[index].outcome = old[index].mask, _shifted(old[index], new[index].line, index < 0)
+        self._aligned[path] = new
+        return {name for unit in (*old[head : len(old) - tail], *new[head : len(new) - tail]) for name in unit.names}
+
+    def check(self, path: str) -> Checked:
+        digest = self.code.digests[path]
+        try:
+            file = self.code.provider.file(path)
+            if not self.code.may_use_pins(path):
+                return Checked(digest, Outcome(), units=_packed(_units(file)))
+            units = (self._aligned.get(path) or _unpacked(self._known[path])) if path in self._known else []
+            units = units or _units(file)
+            masks = list(self._judge(file, units))
+        except NoVerdictError as error:
+            return Checked(digest, Outcome(problems=[str(error)]))
+        except RecursionError:
+            return Checked(
+                digest, Outcome(problems=[f"{path} is past the nesting limit. Flatten it, or add it to `exclude`."])
+            )
+        mask = 0
+        for each in masks:
+            mask |= each
+        outcome = total([*(unit.outcome for unit in units if unit.outcome), _unparsed(file)])
+        return Checked(digest, outcome, _as_bytes(mask), _packed(units))
+
+    def _judge(self, file: PythonFile, units: list[Unit]) -> Iterator[int]:
+        for unit, statement in zip(units, file.outline.statements, strict=True):
+            if unit.outcome is None or self._is_dirty(unit.mask):
+                from pincheck.engine.judge import judge
+
+                LEDGER.mask = 0
+                unit.outcome = judge(self.trials, file.path, statement)
+                unit.mask = _as_bytes(LEDGER.mask)
+            yield int.from_bytes(unit.mask, "little")
+
+
+def _units(file: PythonFile) -> list[Unit]:
+    salt = (
+        file.data
+        if file.path.endswith(".ipynb")
+        else b"%d%d" % (file.outline.error is None, b"import annotations" in file.data)
+    )
+    return [_unit(file, statement, salt) for statement in file.outline.statements]
+
+
+def _unit(file: PythonFile, statement: Statement, salt: bytes) -> Unit:
+    marks = getattr(statement, "decorators", ())
+    first, last = getattr(statement, "statement", (marks[0].start if marks else statement.start, statement.end))
+    first = file.data.rfind(b"\n", 0, first) + 1
+    text = b"%d " % (statement.start - first) + salt + file.data[first:last]
+    shared = re.findall(rb"\w+", b" ".join(re.findall(rb"global ([\w, ]+)", text))) if b"global " in text else ()
+    names = (*sites_of((statement,)), *(name.decode() for name in shared))
+    return Unit(zlib.crc32(text) << 31 ^ zlib.adler32(text), names, file.span(first, first).line)
+
+
+def _shifted(unit: Unit, line: int, has_moved: bool) -> Outcome | None:
+    """Findings hold offsets of many kinds, so they are worked out again."""
+    outcome, by = unit.outcome, line - unit.line
+    if outcome is None or not (has_moved or by):
+        return outcome and (None if outcome.suspects else outcome)
+    if outcome.findings or outcome.suspects:
+        return None
+    moved = [
+        replace(u, span=replace(u.span, line=u.span.line + by, end_line=u.span.end_line + by))
+        for u in outcome.unchecked
+    ]
+    return replace(outcome, unchecked=moved)
+
+
+def _unparsed(file: PythonFile) -> Outcome:
+    if (error := file.outline.error) is None:
+        return Outcome()
+    span: Span = file.span(error, error)
+    if re.search(rb"\{\{ *\w|\{%", b"".join(line.encode() for line in file.lines(error, error))):
+        return Outcome(unchecked=[Unchecked(span, "", "", "the file is a template")])
+    return Outcome(
+        problems=[f"{span} has a syntax error, and the file may use a pinned package. Mend it, or add it to `exclude`."]
+    )
+
+
+def _as_bytes(mask: int) -> bytes:
+    return mask.to_bytes((mask.bit_length() + 7) // 8, "little")
+
+
+def _packed(units: list[Unit]) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(units), 1)
+
+
+def _unpacked(checked: Checked) -> list[Unit]:
+    return msgspec.msgpack.decode(zlib.decompress(checked.units), type=list[Unit]) if checked.units else []

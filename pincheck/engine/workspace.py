@@ -1,0 +1,158 @@
+"""What every command starts from: the project's files, its pins and the sources that they stand for."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pincheck.engine.code import Code
+from pincheck.engine.lineup import Lineup
+from pincheck.engine.plan import Subject
+from pincheck.engine.shelf import Revision, Shelf
+from pincheck.git import Repository
+from pincheck.history.timeline import Move, Timeline, counterpart, is_same
+from pincheck.model.errors import NoVerdictError
+from pincheck.model.options import Options, Settings
+from pincheck.model.pin import Pin
+from pincheck.model.tree import Tree
+from pincheck.pins.find import Project, find_build_pins, find_projects
+from pincheck.settings.names import normalised, suggestion
+from pincheck.sources.commit import CommitTree
+from pincheck.sources.folder import FolderTree
+from pincheck.sources.store import Store
+
+
+class Workspace:
+    def __init__(self, root: Path, settings: Settings, options: Options, tree: Tree | None = None) -> None:
+        """`tree` stands in for the working files, to check changes before they are written."""
+        self.root, self.settings, self.options = root, settings, options
+        self.tree = tree or FolderTree(root, settings.exclude)
+        self.store = Store(options.access, settings.python, root)
+        self.shelf = Shelf(self.store, self._tree_at, settings.python)
+
+    @cached_property
+    def repository(self) -> Repository | None:
+        return Repository.find(self.root, offline=self.options.access.offline)
+
+    @cached_property
+    def parts(self) -> list["Part"]:
+        projects = find_projects(self.tree, self.settings)
+        return [Part(self, project, Code(self.tree, project, projects, str(self.root))) for project in projects]
+
+    @cached_property
+    def previews(self) -> list[Pin]:
+        if not self.options.pins:
+            return []
+        from pincheck.pins.requirement import parse_requirement
+
+        return [parse_requirement(text) for text in self.options.pins]
+
+    def _tree_at(self, commit: str) -> Tree:
+        repository = self.repository
+        return CommitTree(repository.with_history(), commit, repository.prefix) if commit and repository else self.tree
+
+    def is_chosen(self, pin: Pin) -> bool:
+        only, extra = self.options.only, normalised(self.options.extra)
+        return (not only or pin.package in map(normalised, only)) and (
+            not extra or not pin.extras or extra in pin.extras
+        )
+
+    def pins_of(self, package: str) -> list[Pin]:
+        """In every project, and if no manifest has one, in the build files."""
+        name = normalised(package)
+        written = [pin for part in self.parts for pin in part.project.pins]
+        if not any(pin.package == name for pin in written):
+            written += find_build_pins(self.tree, self.settings)
+        if not (found := [pin for pin in written if pin.package == name]):
+            raise NoVerdictError(f"there is no pin of {package}. {suggestion(name, [pin.package for pin in written])}")
+        return found
+
+
+class Part:
+    """One project of the workspace."""
+
+    def __init__(self, workspace: Workspace, project: Project, code: Code) -> None:
+        self.workspace, self.project, self.code = workspace, project, code
+
+    @cached_property
+    def declared(self) -> list[Pin]:
+        pins = [pin for pin in self.project.pins if self.workspace.is_chosen(pin) and not self._is_own(pin)]
+        if self.workspace.options.ranges:
+            pins += [pin for pin in self.project.declared if pin.kind == "range" and self.workspace.is_chosen(pin)]
+        return pins
+
+    def _is_own(self, pin: Pin) -> bool:
+        """A path inside the tree is the project's own code, unless a submodule or `exclude` keeps it out."""
+        folder = pin.url.strip("/").removeprefix("./")
+        inside = "" if folder in ("", ".") else f"{folder}/"
+        return pin.kind == "path" and any(path.startswith(inside) for path in self.code.provider.python_paths)
+
+    @cached_property
+    def built(self) -> list[Pin]:
+        """The pins in build files that provide an import that no manifest does."""
+        workspace = self.workspace
+        known = {pin.package for pin in self.project.pins}
+        lineup = self.lineup(self.declared)
+        if not self.code.imported or (
+            workspace.options.only and known.issuperset(map(normalised, workspace.options.only))
+        ):
+            return []
+        candidates = [
+            pin
+            for pin in find_build_pins(workspace.tree, workspace.settings)
+            if pin.package not in known and workspace.is_chosen(pin)
+        ]
+        if not candidates:
+            return []
+        lineup.prepare()
+        unowned = {name for name in self.code.imported if not lineup.owners(name)}
+        found: dict[str, Pin] = {}
+        workspace.shelf.attempt_all(Revision(pin) for pin in candidates if unowned)
+        for pin in candidates if unowned else ():
+            opened = workspace.shelf.attempt(Revision(pin))
+            is_named = any(normalised(name) == pin.package for name in unowned)
+            if is_named if isinstance(opened, NoVerdictError) else unowned & opened.provider.roots.keys():
+                found.setdefault(pin.package, pin)
+        return list(found.values())
+
+    @property
+    def pins(self) -> list[Pin]:
+        return self.declared + self.built
+
+    def lineup(self, pins: Sequence[Pin]) -> Lineup:
+        revisions = {pin.package: Revision(pin) for pin in reversed(pins)}
+        return Lineup(self.workspace.shelf, self.code.provider, revisions, self.code.imported)
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        workspace = self.workspace
+        repository = workspace.repository
+        if repository is None and workspace.options.base:
+            raise NoVerdictError("--base needs a git repository. Run pincheck in one, or go without it.")
+        if repository is None:
+            return None
+        return Timeline(repository, self.project, workspace.settings, workspace.options.base, self.built)
+
+    def subjects(self, *, with_history: bool = True) -> list[Subject]:
+        """Today's pins with their moves, and each `--pin` as one more move."""
+        pins, timeline = self.pins, self.timeline if with_history else None
+        moves = timeline.moves(pins) if timeline else [[] for _ in pins]
+        subjects = [Subject(pin, tuple(each)) for pin, each in zip(pins, moves, strict=True)]
+        for preview in self.workspace.previews:
+            pin = counterpart(preview, pins)
+            if pin is None:
+                subjects += [Subject(preview)] * self.workspace.is_chosen(preview)
+                continue
+            earlier = [replace(move, is_recent=False) for move in moves[pins.index(pin)]]
+            moved = replace(
+                preview,
+                package=pin.package,
+                extras=pin.extras,
+                index=pin.index,
+                extra_indexes=pin.extra_indexes,
+                find_links=pin.find_links,
+            )
+            step = [] if is_same(pin, moved) else [Move(pin, moved, True)]
+            subjects = [s for s in subjects if s.pin.package != pin.package] + [Subject(moved, (*step, *earlier))]
+        return subjects

@@ -1,0 +1,283 @@
+"""Runs a function's body, for its result, for what it stores, or to follow a call's arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pincheck.flow import annotations as annotated
+from pincheck.flow import calls, classes, containers, namespace, operators, statements
+from pincheck.flow.expressions import evaluate
+from pincheck.flow.frame import END, Frame, Scope, merged
+from pincheck.flow.memo import LEDGER, remember
+from pincheck.flow.objects import (
+    Arguments,
+    Bound,
+    Decorated,
+    Descriptor,
+    Function,
+    Instance,
+    Partial,
+    Subclass,
+    Type,
+    core,
+)
+from pincheck.flow.trace import Raises, Trace, is_tracked
+from pincheck.flow.values import (
+    CYCLE,
+    NONE,
+    PARAMETER,
+    UNKNOWN,
+    Items,
+    Lazy,
+    Passed,
+    Table,
+    Union,
+    Unknown,
+    Value,
+    force,
+    identity,
+    join_all,
+    members,
+    present,
+)
+from pincheck.model.binding import Binding, bind
+from pincheck.model.signature import Kind
+from pincheck.python.nodes import ClassDef, Formal, FunctionDef
+from pincheck.python.walk import last_name, statements_in
+
+_DEEPEST_SPECIALISATION = 5
+_NO_RESULT = frozenset({"None", "bool", "bytes", "float", "int", "str"})
+_IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
+
+
+def default_of(function: Function, formal: Formal) -> Value:
+    node = formal.default
+    return UNKNOWN if node is None else Lazy(lambda _: evaluate(Frame(function.scope, function.node.start), node))
+
+
+def receiver_of(function: Function) -> Value | None:
+    """What the first parameter holds in any call of a method."""
+    owner = function.scope.owner
+    marks = [last_name(mark) for mark in function.node.decorators] if isinstance(function.node, FunctionDef) else []
+    formals = function.header.formals
+    if owner is None or "staticmethod" in marks or not formals or formals[0].kind > Kind.EITHER:
+        return None
+    if formals[0].name in ("cls", "mcs", "klass") or "classmethod" in marks or function.name in _IMPLICIT_CLASS_METHODS:
+        return UNKNOWN if classes.is_metaclass(owner) else Subclass(owner)
+    return classes.any_instance(owner) if formals[0].name == "self" else None
+
+
+def open_frame(function: Function, receiver: Value | None = None, unknown: Value = UNKNOWN) -> Frame:
+    """A frame for any call of the function."""
+    frame = Frame(function.scope.enclosing(), END, function)
+    receiver = receiver or receiver_of(function)
+    for index, formal in enumerate(function.header.formals):
+        value = receiver if index == 0 and receiver else _or_annotation(function, formal, unknown)
+        if formal.kind == Kind.VAR_POSITIONAL:
+            value = Items("tuple", (value,), False)
+        elif formal.kind == Kind.VAR_KEYWORD:
+            value = Table({}, rest=unknown)
+        frame.env[formal.name] = value
+    frame.receiver = receiver or UNKNOWN
+    return frame
+
+
+def _or_annotation(function: Function, formal: Formal, value: Value) -> Value:
+    node = formal.annotation
+    if node is None:
+        return value
+
+    def choose(how: object) -> Value:
+        if how is not force:
+            return value
+        found = force(value)
+        described = force(annotated.declared(function.scope, node)) if isinstance(found, Unknown) else found
+        return found if isinstance(described, Unknown) else described
+
+    return Lazy(choose)
+
+
+def _bound_frame(function: Function, arguments: Arguments, binding: Binding, is_followed: bool) -> Frame:
+    frame = Frame(function.scope.enclosing(), END, function)
+    frame.unrolls = True
+    given: dict[int, list[int | str]] = {}
+    for key, index in binding.places.items():
+        given.setdefault(index, []).append(key)
+    for index, formal in enumerate(function.header.formals):
+        keys = given.get(index, [])
+        values = [arguments.positional[key] if isinstance(key, int) else arguments.keywords[key] for key in keys]
+        is_open = arguments.more_keywords or (arguments.more_positional and formal.kind <= Kind.EITHER)
+        value: Value
+        if formal.kind == Kind.VAR_POSITIONAL:
+            value = Items(
+                "tuple", (*values, *[UNKNOWN] * arguments.more_positional), not arguments.more_positional, is_followed
+            )
+        elif formal.kind == Kind.VAR_KEYWORD:
+            rest = UNKNOWN if arguments.more_keywords else None
+            value = Table(dict(zip(keys, values, strict=True)), arguments.possible & set(keys), rest, is_followed)
+        elif not values or keys[0] in arguments.possible:
+            value = _or_annotation(function, formal, UNKNOWN) if is_open or values else default_of(function, formal)
+        elif isinstance(values[0], Passed):
+            value = Passed(values[0].index, values[0].value, True) if function.package else values[0].value
+        else:
+            value = values[0] if is_tracked(values[0]) or index == 0 else _or_annotation(function, formal, values[0])
+        frame.env[formal.name] = value
+    frame.receiver = arguments.get(0) if function.scope.owner else UNKNOWN
+    return frame
+
+
+def finish(frame: Frame) -> Frame:
+    assert frame.function is not None
+    statements.run(frame, frame.function.body)
+    if frame.alive:
+        frame.returns.append(NONE)
+        frame.exits.append(frame.env)
+    if frame.has_closures and frame.exits:
+        frame.env = merged(frame.exits)
+    frame.trace = None
+    return frame
+
+
+def _returned(frame: Frame) -> Value:
+    function = frame.function
+    assert function is not None
+    value = join_all(frame.returns)
+    if frame.yields:
+        return Items(function.gives or "iterator", (join_all(frame.yields),), False)
+    if not frame.returns:
+        return Raises(frame.raised)
+    if frame.probed:
+        returned = value
+        value = Lazy(lambda how: operators.as_probe(how(returned)))
+    return Items("awaitable", (value,)) if isinstance(function.node, FunctionDef) and function.node.is_async else value
+
+
+def follow(function: Function, arguments: Arguments, binding: Binding, trace: Trace) -> Value:
+    trace.mark([value for value in arguments.values if not isinstance(value, Passed)], "escaped")
+    frame = _bound_frame(function, arguments, binding, True)
+    for name, formal in zip(frame.env, function.header.formals, strict=False):
+        if formal.kind not in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD) and is_tracked(frame.env[name]):
+            frame.env[name] = containers.blurred(frame.env[name])
+    if not function.package:
+        named = {
+            binding_key
+            for binding_key, index in binding.places.items()
+            if function.header.formals[index].kind not in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)
+        }
+        trace.mark([arguments.positional[k] if isinstance(k, int) else arguments.keywords[k] for k in named], "read")
+    frame.trace = trace
+    finish(frame)
+    if trace.depth == 1 or frame.yields:
+        trace.mark(frame.returns, "escaped")
+    return Raises(frame.raised) if not frame.returns else _returned(frame)
+
+
+def stores(function: Function, receiver: Value | None = None) -> dict[str, list[Value]]:
+    key = "stores", receiver and identity(receiver)
+    return remember(function.memo, key, lambda: finish(open_frame(function, receiver)).stores, {})
+
+
+def constructed(instance: Instance) -> dict[str, list[Value]]:
+    """What `__init__` stores, given the arguments that this very instance was made with."""
+
+    def compute() -> dict[str, list[Value]]:
+        frame = Frame(classes.scope_of(instance.cls))
+        found = classes.lookup(instance.cls, "__init__")
+        if found and instance.arguments:
+            construct_base(frame, Bound(force(found[1]), instance), instance.arguments)
+        return frame.stores
+
+    if instance.memo is None:
+        instance.memo = {}
+    return remember(instance.memo, "constructed", compute, {})
+
+
+def construct_base(outer: Frame, callee: Value, arguments: Arguments) -> None:
+    function = core(callee)
+    if isinstance(function, Function) and not function.file.is_stub and LEDGER.specialised < _DEEPEST_SPECIALISATION:
+        arguments = arguments.after(callee.receiver) if isinstance(callee, Bound) else arguments
+        frame = _bound_frame(function, arguments, bind(function.signature, arguments.shape), False)
+        frame.constructing, frame.stores = True, outer.stores
+        LEDGER.specialised += 1
+        finish(frame)
+        LEDGER.specialised -= 1
+
+
+def functions_at(scope: namespace.Namespace, offsets: list[int]) -> Iterator[Function]:
+    """The functions and methods that hold any of the offsets."""
+    for node in statements_in(scope.block):
+        if isinstance(node, FunctionDef | ClassDef) and any(node.start <= offset < node.end for offset in offsets):
+            if isinstance(node, FunctionDef):
+                yield plain_function(scope, node)
+            elif scope.owner is None:
+                yield from functions_at(classes.class_of(scope, node).namespace, offsets)
+
+
+def plain_function(scope: Scope, node: FunctionDef) -> Function:
+    """The function as written, before its decorators."""
+    if node not in scope.memo:
+        scope.memo[node] = Function(scope, node)
+    function: Function = scope.memo[node]
+    return function
+
+
+def result(function: Function, arguments: Arguments) -> Value:
+    described = annotated.returned(function, arguments)
+    is_described = (
+        all(isinstance(m, Instance | Type | Subclass | Items | Table) for m in present(described))
+        and described is not NONE
+    )
+    if function.file.is_stub or (
+        is_described and not any(isinstance(m, Items) and m.kind == "callable" for m in members(described))
+    ):
+        return described
+    returns = function.header.returns
+    if returns is not None and function.package and function.file.text(returns) in _NO_RESULT:
+        return UNKNOWN
+    found = _inferred(function, arguments)
+    if any(isinstance(member, Unknown) for member in members(found)):
+        fallback = described if not isinstance(described, Unknown) else annotated.stubbed(function, arguments)
+        if not isinstance(fallback, Unknown) and fallback is not NONE:
+            return fallback
+    if isinstance(found, Unknown) and function.package and not found.probe and found is not PARAMETER:
+        return Unknown(f"the type that {function.name}() returns is not known", function.package)
+    return found
+
+
+def _inferred(function: Function, arguments: Arguments) -> Value:
+    first = force(arguments.get(0)) if function.scope.owner and receiver_of(function) else None
+    receiver = first if isinstance(first, Instance | Type | Subclass) else None
+    is_special = isinstance(function.scope, Frame) or any(
+        isinstance(v, Function | Decorated | Descriptor | Type) for v in arguments.values[bool(first) :]
+    )
+    if not is_special:
+        key = "result", receiver and identity(receiver)
+        shared = classes.any_instance(receiver.cls, receiver.exact) if isinstance(receiver, Instance) else receiver
+        general = remember(
+            function.memo, key, lambda: force(_returned(finish(open_frame(function, shared, PARAMETER)))), CYCLE
+        )
+        is_constructed = (
+            isinstance(receiver, Instance) and receiver.arguments is not None and isinstance(general, Unknown)
+        )
+        if not (_depends_on_arguments(general) or is_constructed):
+            return general
+    if LEDGER.specialised >= _DEEPEST_SPECIALISATION:
+        return UNKNOWN
+    LEDGER.specialised += 1
+    try:
+        binding = calls.choose([function.signature], arguments)[0][1]
+        return force(_returned(finish(_bound_frame(function, arguments, binding, False))))
+    finally:
+        LEDGER.specialised -= 1
+
+
+def _depends_on_arguments(value: Value) -> bool:
+    if isinstance(value, Union):
+        return len(present(value)) > 1 or any(map(_depends_on_arguments, value.members))
+    if isinstance(value, Instance):
+        return (
+            value.arguments is not None
+            and bool(value.arguments.values)
+            and classes.lookup(value.cls, "__call__") is not None
+        )
+    return value is PARAMETER or isinstance(value, Function | Decorated | Partial | Descriptor | Table | Items)

@@ -1,0 +1,173 @@
+"""Evaluates a written call: spreads its arguments, and decides whether it runs now or only if its result is needed."""
+
+from __future__ import annotations
+
+import re
+
+from pincheck.api.sites import MUTATORS
+from pincheck.flow import bodies, calls, containers, expressions, intrinsics, operators, session, statements
+from pincheck.flow.frame import Frame
+from pincheck.flow.objects import Arguments, Function, Super, Type, core
+from pincheck.flow.trace import Raises, Trace, is_tracked
+from pincheck.flow.values import NONE, PROBE, UNKNOWN, External, Items, Lazy, Passed, Settle, Table, Value, force, peek
+from pincheck.python.nodes import Attribute, Call, Literal, Name
+from pincheck.python.walk import last_name, subexpressions
+
+_PROBING = re.compile(rb"(?i)version|hasattr|getattr|import|signature|find_spec")
+_DEPRECATING = re.compile(r"(?i)deprecat|FutureWarning|RemovedIn")
+_KEEP_ARGUMENTS = frozenset(
+    {"bool", "dict", "isinstance", "len", "list", "print", "repr", "set", "sorted", "str", "tuple"}
+)
+
+
+def call(frame: Frame, node: Call) -> Value:
+    function = node.function
+    if isinstance(function, Attribute):
+        receiver = expressions.evaluate(frame, function.value)
+        container = (
+            peek(receiver) if function.name in MUTATORS and (frame.observer or frame.function is None) else receiver
+        )
+        if isinstance(container, Table | Items):
+            result, after = containers.call(container, function.name, _arguments(frame, node)[0], frame.trace)
+            if after is not container:
+                statements.mutate(frame, function.value, receiver, after)
+            return result
+        if (
+            function.name in MUTATORS
+            and isinstance(function.value, Name)
+            and isinstance(receiver, Lazy)
+            and not isinstance(receiver, Passed)
+        ):
+            statements.mutate(frame, function.value, receiver, statements.changed(receiver))
+        callee = expressions.attribute(frame, function, receiver)
+    elif (
+        isinstance(function, Name)
+        and function.id in ("super", "locals", "vars")
+        and (special := _of_frame(frame, node))
+    ):
+        return special
+    else:
+        callee = expressions.evaluate(frame, function)
+    arguments, origins = _arguments(frame, node)
+    result = _result(frame, node, callee, arguments)
+    if last_name(function) not in _KEEP_ARGUMENTS:
+        for argument in node.arguments:
+            value = (
+                frame.env.get(argument.value.id) if isinstance(argument.value, Name) and not argument.stars else None
+            )
+            if isinstance(value, Table | Items):
+                statements.mutate(frame, argument.value, value, containers.blurred(value))
+    if frame.observer:
+        frame.observer.called(frame, node, callee, arguments, origins, result)
+    return result
+
+
+def _of_frame(frame: Frame, node: Call) -> Value | None:
+    if last_name(node) != "super":
+        if not node.arguments:
+            expressions.escape(frame, *frame.env.values())
+        return None
+    given = [expressions.evaluate(frame, argument.value) for argument in node.arguments if not argument.keyword]
+    scope = frame
+    while scope.function and isinstance(scope.function.scope, Frame):
+        scope = scope.function.scope
+    owner = force(given[0]) if given else scope.function.scope.owner if scope.function else None
+    return Super(owner, force(given[1]) if len(given) > 1 else scope.receiver) if isinstance(owner, Type) else UNKNOWN
+
+
+def _arguments(frame: Frame, node: Call) -> tuple[Arguments, list[int]]:
+    arguments = Arguments([], {})
+    by_position: list[int] = []
+    by_keyword: dict[str, int] = {}
+    for index, argument in enumerate(node.arguments):
+        value = expressions.evaluate(frame, argument.value)
+        if frame.trace and is_tracked(value):
+            arguments.tracked = True
+        if argument.keyword:
+            arguments.keywords[argument.keyword], by_keyword[argument.keyword] = value, index
+        elif argument.stars == 2:
+            by_keyword |= dict.fromkeys(_spread_keywords(arguments, peek(value)), index)
+        else:
+            spread = containers.sequence(peek(value)) if argument.stars else None
+            if arguments.more_positional or (argument.stars and not (spread and spread.exact)):
+                arguments.more_positional = True
+                expressions.escape(frame, value)
+            else:
+                added = spread.items if spread else (value,)
+                arguments.positional += added
+                by_position += [index] * len(added)
+    return arguments, [*by_position, *(by_keyword[keyword] for keyword in arguments.keywords)]
+
+
+def _spread_keywords(arguments: Arguments, table: Value) -> list[str]:
+    if not isinstance(table, Table):
+        arguments.more_keywords = True
+        return []
+    added = {
+        key: value for key, value in table.entries.items() if isinstance(key, str) and key not in arguments.keywords
+    }
+    arguments.keywords.update(added)
+    arguments.possible |= {key for key in added if key in table.possible}
+    arguments.more_keywords |= table.rest is not None
+    return list(added)
+
+
+def _result(frame: Frame, node: Call, callee: Value, arguments: Arguments) -> Value:
+    trace, name = frame.trace, last_name(node)
+    if trace and trace.thorough and not (frame.undecided or trace.undecided or frame.returns):
+        _note_deprecation(frame, trace, node)
+    if frame.constructing and name == "__init__":
+        bodies.construct_base(frame, force(callee), arguments)
+        return NONE
+    if trace and arguments.tracked:
+        return _follow(frame, trace, force(callee), arguments)
+    if (
+        isinstance(node.function, Name)
+        and name in ("dict", "list", "set")
+        and isinstance(builtin := peek(callee), External)
+    ):
+        return intrinsics.call(frame.session, builtin.symbol, arguments, None, peek)
+    return Lazy(lambda how: _invoke(frame, callee, arguments, how))
+
+
+def _invoke(frame: Frame, callee: Value, arguments: Arguments, how: Settle) -> Value:
+    target = how(callee)
+    name = session.idiom(target)
+    if name in intrinsics.KNOWN or isinstance(target, External):
+        return intrinsics.call(frame.session, name, arguments, None, how)
+    if isinstance(target, containers.Method):
+        return calls.invoke(frame.session, target, arguments, None)
+    if how is force:
+        return calls.invoke(frame.session, target, arguments, None)
+    function = core(target)
+    if isinstance(function, Function) and function.node.end - function.node.start < 2_000 and frame.trace is None:
+        is_own = function.scope.module.provider is frame.module.provider
+        if is_own and _PROBING.search(function.file.data, function.node.start, function.node.end):
+            result = force(calls.invoke(frame.session, target, arguments, None))
+            if result.probe:
+                return result
+    return PROBE if target.probe else operators.vague(*map(peek, arguments.values[:3]))
+
+
+def _follow(frame: Frame, trace: Trace, callee: Value, arguments: Arguments) -> Value:
+    is_unsure = bool(frame.undecided or frame.returns)
+    trace.undecided += is_unsure
+    result = calls.invoke(frame.session, callee, arguments, trace)
+    trace.undecided -= is_unsure
+    if isinstance(result, Raises):
+        frame.raised += result.raised
+        frame.alive = False
+    return result
+
+
+def _note_deprecation(frame: Frame, trace: Trace, node: Call) -> None:
+    name = last_name(node)
+    is_warning = name in ("warn", "_warn", "warn_external") and _DEPRECATING.search(frame.file.text(node))
+    if is_warning or re.fullmatch(r"(?i)_*(warn_?|issue_?|emit_?)?deprecat(e|ed|ion)(_?warn(ing)?)?(_\d+)?", name):
+        texts = [n.value for n in subexpressions(node) if isinstance(n, Literal) and isinstance(n.value, str)]
+        first = (
+            containers.constant(peek(expressions.evaluate(frame, node.arguments[0].value))) if node.arguments else None
+        )
+        trace.deprecations.append(
+            first if isinstance(first, str) and " " in first else max(texts, key=len, default="") or "deprecated"
+        )

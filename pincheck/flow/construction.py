@@ -1,0 +1,111 @@
+"""Calls a class."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pincheck.flow import calls, classes, declared, intrinsics
+from pincheck.flow import session as sessions
+from pincheck.flow.objects import Arguments, Bound, Descriptor, Function, Instance, Native, Subclass, Type, core
+from pincheck.flow.trace import Raised, Raises, Rejection, Trace
+from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
+from pincheck.model.signature import Signature
+
+if TYPE_CHECKING:
+    from pincheck.flow.session import Session
+
+
+def construct(session: Session, callee: Type | Subclass, arguments: Arguments, trace: Trace | None) -> Value:
+    cls = callee.cls if isinstance(callee, Subclass) else callee
+    if trace is None:
+        if (name := sessions.idiom(cls)) in intrinsics.KNOWN:
+            return intrinsics.call(session, name, arguments, None, force)
+        if classes.is_metaclass(cls):
+            return UNKNOWN
+        new = classes.lookup(cls, "__new__") if isinstance(cls, classes.Class) and _has_new(cls) else None
+        return Instance(cls, cls is callee and new is None, (), arguments)
+    instance = classes.any_instance(cls, cls is callee)
+    with calls.doubting(trace, _doubt(cls) or ("" if cls is callee else calls.MAYBE_SUBCLASS)):
+        result = _initialise(session, cls, instance, arguments, trace)
+        if cls is callee and not isinstance(result, Raises) and (names := classes.abstract_methods(cls)):
+            owner = Native(cls.symbol, next(entry.package for entry in classes.order(cls) if entry.package), ())
+            trace.target = trace.target or owner
+            return Raises(
+                [
+                    Raised(
+                        "TypeError", Rejection(owner, Signature(()), None, None, "", trace.doubt, abstract=tuple(names))
+                    )
+                ]
+            )
+    return result if isinstance(result, Raises) else instance
+
+
+def _has_new(cls: Type) -> bool:
+    return any("__new__" in entry.namespace.sites for entry in classes.ancestors(cls))
+
+
+def _doubt(cls: Type) -> str:
+    for entry in classes.ancestors(cls):
+        if entry.opaque:
+            return f"the decorator {entry.opaque[0]} is not understood"
+    meta = classes.metaclass_of(cls)
+    if isinstance(meta, Type):
+        rewrites = any(
+            "__call__" in m.namespace.sites or _rewrites(m, "__new__", "__init__") for m in classes.ancestors(meta)
+        )
+        if rewrites:
+            return f"its metaclass {meta.symbol} may change its constructor"
+    elif meta is not None and not (isinstance(meta, External) and meta.symbol.startswith(("abc.", "builtins."))):
+        return "its metaclass cannot be read"
+    return (
+        "a base may change its constructor"
+        if any(_rewrites(c, "__init_subclass__") for c in classes.ancestors(cls))
+        else ""
+    )
+
+
+def _rewrites(cls: classes.Class, *methods: str) -> bool:
+    nodes = [site.statement for name in methods for site in cls.namespace.sites.get(name, ())]
+    return any(
+        cls.file.data.find(text, node.start, node.end) >= 0
+        for node in nodes
+        for text in (b".__init__ =", b'__init__"', b"__init__'")
+    )
+
+
+def _initialise(session: Session, cls: Type, instance: Instance, arguments: Arguments, trace: Trace) -> Value:
+    if classes.is_enum(cls):
+        calls.lose(trace, arguments)
+        return UNKNOWN
+    new = classes.lookup(cls, "__new__") if _has_new(cls) else None
+    doubt = ""
+    if new is not None:
+        allocator = force(new[1])
+        allocator = allocator.function if isinstance(allocator, Descriptor) else allocator
+        target = trace.target
+        result = calls.invoke(session, Bound(allocator, cls), arguments, trace)
+        if isinstance(result, Raises):
+            return result
+        function = core(allocator)
+        if isinstance(function, Function):
+            trace.target = target if function.has_stars and classes.lookup(cls, "__init__") else trace.target
+            doubt = (
+                "`__new__` may give another object" if function.file.text(function.node).count("return ") > 1 else ""
+            )
+    found = classes.lookup(cls, "__init__")
+    if found is None:
+        if (
+            new is not None
+            or not cls.package
+            or isinstance(cls, declared.DeclaredClass)
+            or classes.ancestors(cls)[0].file.is_stub
+        ):
+            return UNKNOWN
+        return calls.invoke(session, Native(cls.symbol, cls.package, [Signature(())]), arguments, trace)
+    method = force(found[1])
+    if isinstance(method, Unknown) and new is not None:
+        return UNKNOWN
+    with calls.doubting(trace, doubt):
+        return calls.invoke(
+            session, method if isinstance(method, Native | Unknown) else Bound(method, instance), arguments, trace
+        )

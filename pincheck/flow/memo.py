@@ -1,0 +1,78 @@
+"""Remembers answers together with what they read of the project, so that a cached verdict knows when it is stale."""
+
+from collections.abc import Callable, Hashable
+from functools import cache, lru_cache
+from hashlib import blake2s
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Memo = dict[Any, Any]
+
+_DEEPEST = 120
+_BUSY = object()
+_IMPORT_BITS = 1 << 10
+_NAME_BITS = 1 << 14
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.mask = 0
+        """A Bloom filter of what was read, so that passing on what a remembered answer read is one `or`."""
+        self.cycles = 0
+        self.nesting = 0
+        self.specialised = 0
+        """How many calls are being evaluated for their own arguments, which nothing remembers."""
+
+    def note(self, path: str, name: str) -> None:
+        self.mask |= name_bits(path, name)
+
+
+LEDGER = Ledger()
+
+
+@cache
+def import_bits(name: str) -> int:
+    """For asking who provides a top-level name. These bits are low, which keeps the masks of dependencies small."""
+    return _bits(name, 0, _IMPORT_BITS)
+
+
+@lru_cache(maxsize=4096)
+def name_bits(path: str, name: str) -> int:
+    """For reading a global of one of the project's files. No name stands for the whole file, and no path for all."""
+    return _bits(f"{path}:{name}", _IMPORT_BITS, _NAME_BITS)
+
+
+def _bits(text: str, first: int, count: int) -> int:
+    places = memoryview(blake2s(text.encode(errors="replace"), digest_size=8).digest()).cast("H")
+    return (
+        1 << first + places[0] % count
+        | 1 << first + places[1] % count
+        | 1 << first + places[2] % count
+        | 1 << first + places[3] % count
+    )
+
+
+def remember(memo: Memo, key: Hashable, compute: Callable[[], T], busy: T, *, unless_cyclic: bool = False) -> T:
+    """`busy` answers a question that is asked while it is being worked out."""
+    entry = memo.get(key)
+    if entry is not None and entry is not _BUSY:
+        if entry[1]:
+            LEDGER.mask |= entry[1]
+        answer: T = entry[0]
+        return answer
+    if entry is _BUSY or LEDGER.nesting > _DEEPEST:
+        LEDGER.cycles += 1
+        return busy
+    outer, specialised, cycles = LEDGER.mask, LEDGER.specialised, LEDGER.cycles
+    memo[key], LEDGER.mask, LEDGER.specialised = _BUSY, 0, 0
+    LEDGER.nesting += 1
+    try:
+        answer = compute()
+    finally:
+        del memo[key]
+        mask, LEDGER.specialised = LEDGER.mask, specialised
+        LEDGER.mask |= outer
+        LEDGER.nesting -= 1
+    if not (unless_cyclic and LEDGER.cycles != cycles):
+        memo[key] = answer, mask
+    return answer

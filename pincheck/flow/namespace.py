@@ -1,0 +1,237 @@
+"""The names of a module or a class body. Each is worked out alone, backwards from where it is read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pincheck.api.sites import MUTATORS, STAR, Site, sites_of
+from pincheck.flow import conditions, containers, decorators, guards, imports, statements
+from pincheck.flow.frame import END, Frame, Scope
+from pincheck.flow.memo import LEDGER, Memo, remember
+from pincheck.flow.objects import Missing, Type
+from pincheck.flow.values import (
+    CYCLE,
+    NONE,
+    PROBE,
+    UNKNOWN,
+    Const,
+    External,
+    Items,
+    Lazy,
+    Table,
+    Unknown,
+    Value,
+    join,
+    join_all,
+)
+from pincheck.python.file import PythonFile
+from pincheck.python.nodes import (
+    Assign,
+    Block,
+    ClassDef,
+    Delete,
+    FunctionDef,
+    If,
+    Import,
+    Literal,
+    Loop,
+    Operation,
+    Statement,
+    Try,
+    With,
+)
+from pincheck.python.walk import last_name
+
+if TYPE_CHECKING:
+    from pincheck.flow.modules import Module
+
+_DELETED = Unknown()
+_ABSENT: Value = Unknown()
+_UNDECIDED: tuple[bool | None, bool] = None, False
+
+
+class Namespace:
+    def __init__(
+        self, module: Module, file: PythonFile, block: Block, parent: Scope | None = None, owner: Type | None = None
+    ) -> None:
+        self.module, self.file, self.block, self.parent, self.owner = module, file, block, parent, owner
+        self.memo: Memo = {}
+        self._is_read = parent is None and module.provider.is_project
+
+    @cached_property
+    def sites(self) -> dict[str, list[Site]]:
+        return sites_of(self.block)
+
+    @property
+    def symbol(self) -> str:
+        return self.owner.symbol if self.owner else self.module.symbol
+
+    def enclosing(self) -> Scope:
+        return self.parent.enclosing() if self.parent else self
+
+    def find(self, name: str, position: int) -> Value:
+        def compute(_: object) -> Value:
+            found = self.lookup(name, position) if position != END or self.parent else self.module.variable(self, name)
+            # Annotations name what is bound later, or for type checkers only.
+            if found is None and not self.parent:
+                found = self.lookup(name, END, typing=True)
+            if found is not None:
+                return found
+            if self.parent:
+                return self.parent.enclosing().find(name, position)
+            return Const(self.module.symbol) if name == "__name__" else External(f"builtins.{name}")
+
+        if position != END:
+            return Lazy(compute)
+        if name not in self.memo:
+            self.memo[name] = Lazy(compute)
+        value: Value = self.memo[name]
+        return value
+
+    def lookup(self, name: str, position: int = END, *, typing: bool = False) -> Value | None:
+        """The value just before an offset. With `typing`, as a type checker sees it."""
+        if self._is_read:
+            LEDGER.note(self.file.path, name)
+        if name not in self.sites and STAR not in self.sites:
+            return None
+        found = remember(
+            self.memo, (name, position, typing), lambda: self._lookup(name, position, typing), CYCLE, unless_cyclic=True
+        )
+        return None if found is _ABSENT else found
+
+    def _lookup(self, name: str, position: int, typing: bool) -> Value:
+        values: list[Value] = []
+        probe = False
+        for site, is_certain, is_probe in self._reaching(name, position, typing):
+            statement = site.statement
+            if isinstance(statement, Import) and statement.name == STAR:
+                value = imports.starred(self, statement, name)
+                if isinstance(value, Unknown) and not isinstance(value, Missing):
+                    continue
+            else:
+                value = self._value(site, name)
+            if value is _DELETED and is_certain:
+                break
+            if value is not None and value is not _DELETED and value is not _ABSENT:
+                values.append(value)
+                probe |= is_probe
+                if is_certain:
+                    break
+        if not values:
+            return _ABSENT
+        if all(isinstance(value, Const) for value in values) and probe:
+            return Const(values[0].value, True) if len(values) == 1 and isinstance(values[0], Const) else PROBE
+        return values[0] if len(values) == 1 else Lazy(lambda how: _without_missing([how(value) for value in values]))
+
+    def _reaching(self, name: str, position: int, typing: bool) -> Iterator[tuple[Site, bool, bool]]:
+        sites = self.sites.get(name, [])
+        if STAR in self.sites and "." not in name:
+            sites = sorted([*sites, *self.sites[STAR]], key=lambda site: site.statement.start)
+        for site in reversed(sites):
+            if site.statement.start >= position:
+                continue
+            is_certain, is_probe = True, False
+            for statement, index in site.route:
+                runs, probe = self.runs(statement, index, position, typing)
+                if runs is False:
+                    break
+                is_certain, is_probe = is_certain and runs is True, is_probe or probe
+            else:
+                yield site, is_certain, is_probe
+
+    def runs(
+        self, statement: Statement, index: int, position: int = END, typing: bool = False
+    ) -> tuple[bool | None, bool]:
+        """Whether a block of a statement has run, and whether a probe decides that."""
+        if isinstance(statement, With):
+            return (None if last_name(statement.manager) == "suppress" else True), False
+        if isinstance(statement, Try):
+            blocks = len(statement.handlers) + 3
+            if index == blocks - 1 or statement.start < position < statement.end:
+                return (True if index in (0, blocks - 1) else None), False
+            holds, probe = self._decide(statement)
+            if index in (0, blocks - 2):
+                return (None if holds is False and index == 0 else holds), probe
+            return (None if holds is None else not holds), probe
+        if not isinstance(statement, If):
+            return None, False
+        for taken, block in enumerate((statement.body, statement.otherwise)):
+            if block and block[0].start <= position <= block[-1].end:
+                return taken == index, False
+        if (checking := conditions.type_checking(statement.test)) is not None:
+            return (checking == (typing or self.file.is_stub)) == (index == 0), False
+        holds, probe = self._decide(statement)
+        return (None if holds is None else holds == (index == 0)), probe
+
+    def _decide(self, statement: If | Try) -> tuple[bool | None, bool]:
+        def compute() -> tuple[bool | None, bool]:
+            frame = Frame(self, statement.start)
+            if isinstance(statement, Try):
+                return guards.succeeds(frame, statement)
+            verdict = conditions.decide(frame, statement.test)
+            return verdict.truth, verdict.probe
+
+        return remember(self.memo, statement, compute, _UNDECIDED)
+
+    def _value(self, site: Site, name: str) -> Value:
+        return remember(self.memo, (site, name), lambda: self._evaluate(site, name), _ABSENT)
+
+    def _evaluate(self, site: Site, name: str) -> Value:
+        statement = site.statement
+        frame = Frame(self, statement.start)
+        if site.mutates:
+            previous = self.lookup(name, statement.start)
+            if previous is None:
+                return _ABSENT
+            frame.env[name] = previous
+        elif isinstance(statement, Delete):
+            return _DELETED
+        elif isinstance(statement, Loop):
+            return UNKNOWN
+        elif isinstance(statement, FunctionDef | ClassDef):
+            earlier = [s.statement for s in self.sites[name] if s.statement.start < statement.start]
+            return decorators.define(frame, statement, earlier)
+        elif isinstance(statement, Assign) and statement.value is None and not (self.file.is_stub or self.owner):
+            return _ABSENT
+        elif isinstance(statement, With):
+            statement = With(
+                statement.start, statement.end, statement.manager, statement.target, (), statement.is_async
+            )
+        statements.run(frame, (statement,))
+        value = frame.env.get(name, UNKNOWN)
+        in_loop = any(isinstance(outer, Loop) for outer, _ in site.route)
+        return containers.blurred(value) if in_loop else value
+
+    def settled(self, name: str, value: Value) -> Value:
+        """A name's value as functions see it, at a time when other code may have changed it."""
+        sites = self.sites.get(name, ())
+        first = sites[0].statement if sites else None
+        if not isinstance(first, Assign):
+            return value
+        if len(sites) == 1 and isinstance(first.value, Literal) and not sites[0].route:
+            is_flag = isinstance(first.value.value, bool) and self.module.provider.is_project
+            if first.value.value is None or is_flag:
+                return join(value if is_flag else NONE, UNKNOWN)
+        if isinstance(first.value, Literal) or not (
+            isinstance(value, Lazy | Table) or (isinstance(value, Items) and value.kind != "tuple")
+        ):
+            return value
+        is_empty = isinstance(first.value, Operation) and not first.value.operands and len(sites) == 1
+        return Lazy(lambda how: self._blur_if_changed(name, how(value), is_empty))
+
+    def _blur_if_changed(self, name: str, value: Value, is_empty: bool) -> Value:
+        if not isinstance(value, Table | Items):
+            return value
+        if self._is_read:
+            LEDGER.note(self.file.path, "")
+        change = rf"{name}(?:\.(?:{'|'.join(MUTATORS)})\(|\[[^\n]*\] *[-+|]?=[^=])|del +{name}\["
+        count = len(re.findall(change.encode(), self.file.data))
+        is_changed = count > sum(site.mutates for site in self.sites[name])
+        return containers.blurred(value) if is_changed or is_empty else value
+
+
+def _without_missing(values: list[Value]) -> Value:
+    return join_all([value for value in values if not isinstance(value, Missing)] or values[:1])

@@ -1,0 +1,85 @@
+"""One evaluation of code in one world: the modules that it has met, and the names that need no source."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import tomli
+
+from pincheck.api import stdlib
+from pincheck.api.provider import Provider
+from pincheck.api.world import Location, World
+from pincheck.flow import attributes, modules
+from pincheck.flow.memo import LEDGER, Memo, import_bits, remember
+from pincheck.flow.objects import Function, Type, core
+from pincheck.flow.values import UNKNOWN, External, System, Value, force
+from pincheck.model.shipped import shipped_rules
+
+
+class Session:
+    def __init__(self, world: World, compared: frozenset[str] = frozenset()) -> None:
+        self.world = world
+        self.compared = compared
+        """The packages that are read at more than one revision."""
+        self.memo: Memo = {}
+        self._modules: dict[tuple[Provider, str], modules.Module] = {}
+
+    def module(self, location: Location) -> modules.Module:
+        key = location.provider, location.source or location.base
+        if key not in self._modules:
+            self._modules[key] = modules.Module(self, location)
+        return self._modules[key]
+
+    def top(self, name: str) -> Value:
+        def find() -> Value:
+            if name == "sys":
+                return System(self.world.python)
+            if name not in stdlib.NAMES:
+                LEDGER.mask |= import_bits(name)
+            location = self.world.top(name)
+            return self.module(location).or_missing() if location else External(_idioms()["modules"].get(name, name))
+
+        return remember(self.memo, name, find, UNKNOWN)
+
+    def resolve(self, dotted: str) -> Value:
+        """What an absolute dotted name stands for."""
+        first, *rest = dotted.split(".")
+        value = self.top(first)
+        for name in rest:
+            value = force(attributes.find(value, name).value)
+        return value
+
+    def standard(self, dotted: str) -> Value:
+        """The stub of a name in the standard library."""
+
+        def find() -> Value:
+            first, *rest = dotted.split(".")
+            location = self.world.standard(first)
+            value: Value = self.module(location) if location else UNKNOWN
+            for name in rest:
+                value = force(attributes.find(value, name).value)
+            return value
+
+        return remember(self.memo, ("stub", dotted), find, UNKNOWN)
+
+
+@cache
+def _idioms() -> dict[str, dict[str, str]]:
+    table = tomli.loads((shipped_rules() / "python" / "idioms.toml").read_text("utf-8"))
+    return {"modules": table["modules"], "names": {n: idiom for idiom, names in table["names"].items() for n in names}}
+
+
+def idiom(value: Value) -> str:
+    """The idiom that a value stands for, else its name if it is external, else nothing."""
+    definition = core(value)
+    if not isinstance(definition, External | Function | Type):
+        return ""
+    return _idiom(definition.symbol, isinstance(value, External))
+
+
+@cache
+def _idiom(symbol: str, is_external: bool) -> str:
+    first, last = symbol.partition(".")[0], symbol.rpartition(".")[2]
+    if first in _idioms()["modules"]:
+        return f"{_idioms()['modules'][first]}.{last}"
+    return _idioms()["names"].get(f"{first.lstrip('_')}.{last}", symbol if is_external else "")

@@ -1,0 +1,363 @@
+"""Runs statements forwards, over every path that may be taken."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from pincheck.api.sites import changes
+from pincheck.flow import annotations as annotated
+from pincheck.flow import conditions, containers, decorators, expressions, guards, imports, protocols
+from pincheck.flow.frame import END, Environment, Frame, merged
+from pincheck.flow.objects import Type
+from pincheck.flow.trace import Raised, Rejection, is_tracked
+from pincheck.flow.values import (
+    NONE,
+    UNKNOWN,
+    Const,
+    Items,
+    Lazy,
+    Passed,
+    Table,
+    Unknown,
+    Value,
+    force,
+    join,
+    members,
+    peek,
+)
+from pincheck.python.nodes import (
+    Assign,
+    Attribute,
+    Block,
+    Call,
+    ClassDef,
+    Delete,
+    Evaluate,
+    Exit,
+    Expression,
+    FunctionDef,
+    If,
+    Import,
+    Lambda,
+    Literal,
+    Loop,
+    Name,
+    Operation,
+    Share,
+    Statement,
+    Try,
+    With,
+)
+from pincheck.python.walk import dotted, last_name, statements_in, subexpressions
+
+_LONGEST_UNROLLED_LOOP = 64
+
+
+def run(frame: Frame, block: Block) -> None:
+    for statement in block:
+        if not frame.alive:
+            return
+        if frame.function is None:
+            frame.position = statement.start
+        _run(frame, statement)
+
+
+def _run(frame: Frame, node: Statement) -> None:
+    if isinstance(node, Assign):
+        _assignment(frame, node)
+    elif isinstance(node, Evaluate):
+        expressions.evaluate(frame, node.value)
+    elif isinstance(node, If):
+        conditions.branch(frame, node.test, lambda: run(frame, node.body), lambda: run(frame, node.otherwise))
+    elif isinstance(node, Exit):
+        _exit(frame, node)
+    elif isinstance(node, Import):
+        _import(frame, node)
+    elif isinstance(node, FunctionDef | ClassDef):
+        _definition(frame, node)
+    elif isinstance(node, Loop):
+        _loop(frame, node)
+    elif isinstance(node, Try):
+        guards.run_try(frame, node)
+    elif isinstance(node, With):
+        guards.run_with(frame, node)
+    elif isinstance(node, Delete):
+        _delete(frame, node)
+    elif isinstance(node, Share):
+        for name in node.names:
+            frame.env[name] = frame.module.source.find(name, END) if node.is_global and frame.module.source else UNKNOWN
+            frame.globals |= {name} if node.is_global else set()
+
+
+def _import(frame: Frame, node: Import) -> None:
+    if frame.observer:
+        frame.observer.imported(frame, node, imports.bound(frame.home, node))
+    if node.name == "*":
+        frame.env = {}
+    else:
+        _bind(frame, node.binds, imports.Imported(frame.home, node))
+
+
+def _definition(frame: Frame, node: FunctionDef | ClassDef) -> None:
+    note_closure(frame, node)
+    if frame.function is None:
+        frame.env.pop(node.name, None)
+    else:
+        frame.env[node.name] = decorators.define(frame, node, [])
+
+
+def note_closure(frame: Frame, node: FunctionDef | ClassDef | Lambda) -> None:
+    frame.has_closures = True
+    if frame.observer:
+        frame.observer.defined(frame, node)
+    if frame.trace:
+        for name, value in frame.env.items():
+            if is_tracked(value) and frame.file.mentions(name, node.start, node.end):
+                frame.trace.mark([value], "escaped")
+                frame.env[name] = containers.blurred(value)
+
+
+def _assignment(frame: Frame, node: Assign) -> None:
+    value = UNKNOWN if node.value is None else expressions.evaluate(frame, node.value)
+    is_alias = isinstance(node.value, Operation) and node.value.operator == "type"
+    if node.value is not None and (is_alias or last_name(node.annotation) == "TypeAlias"):
+        value = annotated.Alias(
+            frame.home, node.value.operands[0] if is_alias and isinstance(node.value, Operation) else node.value
+        )
+    elif node.annotation is not None:
+        declared = annotated.declared(frame.home, node.annotation)
+        value = _typed(value, declared)
+        if isinstance(node.targets[0], Name):
+            frame.declared[node.targets[0].id] = declared
+    elif frame.function is None and isinstance(node.value, Operation) and node.value.operator in ("[]", "|"):
+        value = annotated.maybe_alias(frame.home, node.value, value)
+    if frame.observer and isinstance(value, Lazy) and isinstance(node.value, Call | Operation):
+        seen = peek(value)
+        value = seen if isinstance(seen, Table) else value
+    for target in node.targets:
+        if frame.observer and node.value and isinstance(target, Operation) and target.operator in ("tuple", "list"):
+            frame.observer.unpacked(frame, target, node.value, value)
+        assign(frame, target, value)
+
+
+def _typed(value: Value, declared: Value) -> Value:
+    """The value where it is known, and else what its annotation says."""
+    if is_tracked(value) or isinstance(value, Passed | Table):
+        return value
+
+    def choose(how: object) -> Value:
+        if how is not force:
+            return peek(value)
+        found = force(value)
+        is_vague = any(
+            isinstance(m, Unknown) or m is NONE or (isinstance(m, Items) and not m.items) for m in members(found)
+        )
+        return force(declared) if is_vague and not isinstance(force(declared), Unknown) else found
+
+    return Lazy(choose)
+
+
+def names_in(target: Expression) -> list[str]:
+    return [node.id for node in subexpressions(target) if isinstance(node, Name)]
+
+
+def assign(frame: Frame, target: Expression, value: Value) -> None:
+    if isinstance(target, Name):
+        if frame.trace and isinstance(value, Passed) and target.id in frame.env:
+            frame.trace.renamed.setdefault(value.index, set()).add(target.id)
+        _bind(frame, target.id, _typed(value, frame.declared[target.id]) if target.id in frame.declared else value)
+    elif isinstance(target, Attribute):
+        _store(frame, target, value)
+    elif isinstance(target, Operation) and target.operator == "[]":
+        container, key = (expressions.evaluate(frame, operand) for operand in target.operands)
+        table = (
+            peek(container) if frame.function is None or not isinstance(container, Lazy) or frame.observer else UNKNOWN
+        )
+        if isinstance(table, Table) and dotted(target.operands[0]):
+            mutate(frame, target.operands[0], container, containers.stored(table, key, value))
+        else:
+            mutate(frame, target.operands[0], container, changed(container))
+        if not (isinstance(table, Table) and isinstance(value, Passed)):
+            expressions.escape(frame, value)
+    elif isinstance(target, Operation):
+        _unpack(frame, target, value)
+
+
+def changed(container: Value) -> Value:
+    return (
+        Lazy(lambda how: containers.blurred(how(container)))
+        if isinstance(container, Lazy)
+        else containers.blurred(container)
+    )
+
+
+def _bind(frame: Frame, name: str, value: Value) -> None:
+    frame.env[name] = value
+    if frame.has_paths:
+        frame.env = {key: known for key, known in frame.env.items() if not key.startswith(f"{name}.")}
+    if name in frame.globals:
+        frame.stores.setdefault(f"global {name}", []).append(value)
+
+
+def _store(frame: Frame, target: Attribute, value: Value) -> None:
+    receiver = expressions.evaluate(frame, target.value)
+    if frame.trace:
+        frame.trace.mark([value], "stored")
+    if isinstance(value, Table | Items):
+        kept = containers.blurred(value)
+        mutate(frame, target, value, kept)
+        value = kept
+    if isinstance(target.value, Name) and (receiver is frame.receiver or target.value.id == "self"):
+        frame.stores.setdefault(target.name, []).append(value)
+    if path := dotted(target):
+        # A call may change the attribute again, so a constant is not kept.
+        _bind(frame, path, UNKNOWN if isinstance(value, Const) else value)
+        frame.has_paths = True
+
+
+def mutate(frame: Frame, node: Expression, before: Value, after: Value) -> None:
+    """Rebind every name that held a container."""
+    while isinstance(node, Operation) and node.operator == "[]":
+        node = node.operands[0]
+        before = expressions.unobserved(frame, node)
+        after = changed(before)
+    if after is before:
+        return
+    for name, value in frame.env.items():
+        if value is before:
+            frame.env[name] = after
+    if isinstance(node, Name) and (frame.function is None or node.id in frame.env):
+        frame.env[node.id] = after
+
+
+def _unpack(frame: Frame, target: Operation, value: Value) -> None:
+    targets = target.operands
+    stars = [index for index, node in enumerate(targets) if isinstance(node, Operation) and node.operator == "*"]
+
+    def part(whole: Value, index: int) -> Value:
+        if (
+            isinstance(whole, Items)
+            and whole.exact
+            and (len(whole.items) == len(targets) or (stars and len(whole.items) >= len(targets) - 1))
+        ):
+            after = len(whole.items) - len(targets) + index
+            if stars and index == stars[0]:
+                return Items("list", whole.items[index : after + 1], True, whole.tracked)
+            return whole.items[after if stars and index > stars[0] else index]
+        return UNKNOWN if index in stars else protocols.part(frame.session, whole, index)
+
+    if not (isinstance(value, Items) and value.exact):
+        expressions.escape(frame, value)
+    for index, node in enumerate(targets):
+        inner = node.operands[0] if index in stars and isinstance(node, Operation) else node
+        if isinstance(value, Items):
+            assign(frame, inner, part(value, index))
+        else:
+            assign(frame, inner, protocols.for_each(value, part, index))
+
+
+def _delete(frame: Frame, node: Delete) -> None:
+    target = node.target
+    if isinstance(target, Operation) and target.operator == "[]":
+        container, key = (expressions.evaluate(frame, operand) for operand in target.operands)
+        table = peek(container)
+        if isinstance(table, Table):
+            containers.entry(table, key, None, frame.trace)
+        mutate(
+            frame,
+            target.operands[0],
+            container,
+            containers.removed(table, key) if isinstance(table, Table) else changed(container),
+        )
+    elif isinstance(target, Name):
+        frame.env[target.id] = UNKNOWN
+    elif isinstance(target, Attribute):
+        expressions.evaluate(frame, target.value)
+
+
+def _exit(frame: Frame, node: Exit) -> None:
+    if node.keyword == "raise":
+        _raise(frame, node)
+    elif node.keyword == "return":
+        value = NONE if node.value is None else expressions.evaluate(frame, node.value)
+        if frame.alive:
+            frame.returns.append(value)
+    else:
+        frame.jumps.append((node.keyword, frame.env))
+    if node.keyword == "return" or frame.observer:
+        frame.exits.append(frame.env)
+    frame.alive = False
+
+
+def _raise(frame: Frame, node: Exit) -> None:
+    if frame.observer and node.value:
+        expressions.evaluate(frame, node.value)
+    exception, rejection = last_name(node.value) or "Exception", None
+    trace, function = frame.trace, frame.function
+    if trace and function and function.package and (frame.driver or not frame.tests) and not frame.undecided:
+        texts = (n.value for n in subexpressions(node.value) if isinstance(n, Literal)) if node.value else ()
+        message = max((text for text in texts if isinstance(text, str)), key=len, default="")
+        is_abstract = exception == "NotImplementedError" and not frame.driver and isinstance(function.scope.owner, Type)
+        doubt = trace.doubt or ("" if frame.driver == "shape" else "its body raises")
+        if not is_abstract:
+            rejection = Rejection(function, function.signature, None, None, message, doubt, trace.opaque)
+    frame.raised.append(Raised(exception, rejection))
+
+
+def _loop(frame: Frame, node: Loop) -> None:
+    outer, frame.jumps = frame.jumps, []
+    source = expressions.evaluate(frame, node.source) if node.target else UNKNOWN
+    items = expressions.unrolled(frame, source) if node.target else None
+    guarded = frame.guards
+    if node.target and items is not None and len(items) <= _LONGEST_UNROLLED_LOOP:
+        driver, frame.driver = frame.driver, "shape" if is_tracked(source) else frame.driver
+        for item in items:
+            assign(frame, node.target, item)
+            _iterate(frame, node)
+        frame.driver = driver
+    else:
+        _any_number_of_times(frame, node, source)
+    breaks, frame.jumps = [env for _, env in frame.jumps], outer
+    frame.guards = replace(guarded, counted=frame.guards.counted)
+    frame.undecided += bool(breaks)
+    run(frame, node.otherwise)
+    frame.undecided -= bool(breaks)
+    frame.merge([*([frame.env] if frame.alive else []), *breaks])
+
+
+def _iterate(frame: Frame, node: Loop) -> None:
+    run(frame, node.body)
+    continued = [env for keyword, env in frame.jumps if keyword == "continue"]
+    frame.jumps = [jump for jump in frame.jumps if jump[0] == "break"]
+    frame.merge([*([frame.env] if frame.alive else []), *continued])
+
+
+def _any_number_of_times(frame: Frame, node: Loop, source: Value) -> None:
+    for statement in statements_in(node.body):
+        for name, mutates in _changes(statement):
+            if (value := frame.env.get(name)) is not None:
+                expressions.escape(frame, value)
+                frame.env[name] = changed(value) if mutates else join(changed(value), UNKNOWN)
+    skipped: Environment = dict(frame.env)
+    frame.undecided += 1
+    frame.tests += 1
+    if node.target:
+        assign(frame, node.target, protocols.element(frame.session, source))
+        _iterate(frame, node)
+    else:
+        conditions.branch(frame, node.source, lambda: _iterate(frame, node), lambda: None)
+    frame.undecided -= 1
+    frame.tests -= 1
+    frame.env, frame.alive = merged([skipped, frame.env]), True
+
+
+def _changes(statement: Statement) -> list[tuple[str, bool]]:
+    found = changes(statement)
+    method = statement.value.function if isinstance(statement, Assign) and isinstance(statement.value, Call) else None
+    if (
+        isinstance(method, Attribute)
+        and method.name in ("pop", "popitem", "setdefault")
+        and isinstance(method.value, Name)
+    ):
+        found.append((method.value.id, True))
+    return found

@@ -1,0 +1,104 @@
+"""Follows a call back through the commits that changed its file."""
+
+from collections.abc import Iterator
+
+from pincheck.history.calls import Written, calls_named
+from pincheck.history.matching import Pairs, pair, sources
+from pincheck.history.timeline import Timeline
+from pincheck.model.errors import NoVerdictError
+from pincheck.model.tree import Tree
+from pincheck.python.file import SUFFIXES, PythonFile
+
+WORKING_TREE = ""
+
+
+class Lineage:
+    def __init__(self, timeline: Timeline, working: Tree) -> None:
+        self._timeline = timeline
+        self._trees: dict[str, Tree] = {WORKING_TREE: working}
+        self._calls: dict[tuple[str, str, str], list[Written]] = {}
+        self._pairs: dict[tuple[str, ...], Pairs] = {}
+        self._changes: dict[tuple[str, str], tuple[str, tuple[str, ...]]] = {}
+        self._changed: dict[tuple[str, str], list[str]] = {}
+        merging = timeline.repository.lookup("MERGE_HEAD")
+        self._heads = tuple(filter(None, (timeline.head, merging)))
+
+    def is_unchanged_since_base(self, path: str) -> bool:
+        head = self._heads[0]
+        return self._timeline.is_past_base(head) and self._digest(head, path) == self._digest(WORKING_TREE, path)
+
+    def versions(self, path: str, name: str, start: int, end: int) -> Iterator[tuple[str, Written]]:
+        """Each form that the call has had, newest first, with the commit that gave its file that form."""
+        call = next((c for c in self._named(WORKING_TREE, path, name) if (c.start, c.end) == (start, end)), None)
+        commit = WORKING_TREE
+        while call is not None:
+            commit, parents = self._last_change(commit, call.path)
+            yield commit, call
+            earlier = [(parent, old) for parent in parents if (old := self._before(parent, commit, call, name))]
+            if not earlier:
+                return
+            new = call
+            commit, call = max(earlier, key=lambda found: sum(a == b for a, b in sources(found[1], new).items()))
+
+    def _last_change(self, commit: str, path: str) -> tuple[str, tuple[str, ...]]:
+        """At a merge, git follows the parent that has the same file."""
+        if commit == WORKING_TREE:
+            same = next((head for head in self._heads if self._digest(head, path) == self._digest(commit, path)), None)
+            return self._last_change(same, path) if same else (commit, self._heads)
+        timeline = self._timeline
+        if timeline.is_past_base(commit):
+            return commit, ()
+        if (commit, path) not in self._changes:
+            found = timeline.repository.log([commit], [timeline.rooted(path)], limit=1)
+            change = (found[0].sha, found[0].parents) if found else (commit, ())
+            if timeline.is_past_base(change[0]):
+                change = timeline.repository.merge_base(commit, timeline.base) or timeline.base, ()
+            self._changes[commit, path] = change
+        return self._changes[commit, path]
+
+    def _before(self, parent: str, commit: str, call: Written, name: str) -> Written | None:
+        own = self._in_file(parent, commit, call.path, name)
+        if call in own:
+            return own[call]
+        if (parent, commit, name) not in self._pairs:
+            gone: list[Written] = []
+            come: list[Written] = []
+            for path in self._changed_paths(parent, commit):
+                pairs = self._in_file(parent, commit, path, name)
+                kept = set(pairs.values())
+                gone += [old for old in self._named(parent, path, name) if old not in kept]
+                come += [new for new in self._named(commit, path, name) if new not in pairs]
+            self._pairs[parent, commit, name] = pair(gone, come)
+        return self._pairs[parent, commit, name].get(call)
+
+    def _in_file(self, parent: str, commit: str, path: str, name: str) -> Pairs:
+        key = parent, commit, path, name
+        if key not in self._pairs:
+            self._pairs[key] = pair(self._named(parent, path, name), self._named(commit, path, name))
+        return self._pairs[key]
+
+    def _changed_paths(self, parent: str, commit: str) -> list[str]:
+        if (parent, commit) not in self._changed:
+            paths = sorted({*self._tree(parent).paths(), *self._tree(commit).paths()})
+            differ = (p for p in paths if p.endswith(SUFFIXES) and self._digest(parent, p) != self._digest(commit, p))
+            self._changed[parent, commit] = list(differ)
+        return self._changed[parent, commit]
+
+    def _named(self, commit: str, path: str, name: str) -> list[Written]:
+        key = path, self._digest(commit, path), name
+        if key not in self._calls:
+            data = self._tree(commit).read(path) if key[1] else b""
+            try:
+                self._calls[key] = calls_named(PythonFile(path, data), name) if data else []
+            except NoVerdictError:  # It was no valid file then, so it held no call.
+                self._calls[key] = []
+        return self._calls[key]
+
+    def _digest(self, commit: str, path: str) -> str:
+        tree = self._tree(commit)
+        return tree.digest(path) if path in tree.paths() else ""
+
+    def _tree(self, commit: str) -> Tree:
+        if commit not in self._trees:
+            self._trees[commit] = self._timeline.tree(commit)
+        return self._trees[commit]

@@ -1,0 +1,310 @@
+"""Lowers tree-sitter's expressions."""
+
+import ast
+import warnings
+from collections.abc import Callable
+from itertools import pairwise
+
+from tree_sitter import Node as Syntax
+
+from pincheck.model.signature import Kind
+from pincheck.python.nodes import (
+    Argument,
+    Attribute,
+    Call,
+    Clause,
+    Comprehension,
+    Expression,
+    Formal,
+    Lambda,
+    Literal,
+    Name,
+    Operation,
+)
+
+_LARGEST_INTEGER = 2**63
+_STARS = {"list_splat": 1, "dictionary_splat": 2}
+
+
+def parts(node: Syntax) -> list[Syntax]:
+    """The named children, without comments and line continuations."""
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def text_of(node: Syntax, data: bytes) -> str:
+    return data[node.start_byte : node.end_byte].decode()
+
+
+def lower(node: Syntax, data: bytes) -> Expression:
+    kind = node.type
+    if kind == "identifier":
+        start, end = node.byte_range
+        return Name(start, end, data[start:end].decode())
+    return _LOWERINGS.get(kind, _other)(node, data)
+
+
+def lower_field(node: Syntax, name: str, data: bytes) -> Expression:
+    child = node.child_by_field_name(name)
+    return Operation(node.end_byte, node.end_byte, "?") if child is None else lower(child, data)
+
+
+def lower_optional(node: Syntax, name: str, data: bytes) -> Expression | None:
+    child = node.child_by_field_name(name)
+    return None if child is None else lower(child, data)
+
+
+def lower_arguments(node: Syntax | None, data: bytes) -> tuple[Argument, ...]:
+    if node is None:
+        return ()
+    arguments = []
+    for child in parts(node) if node.type == "argument_list" else [node]:
+        kind = child.type
+        start, end = child.byte_range
+        if kind == "keyword_argument":
+            inner = child.named_children
+            arguments.append(Argument(start, end, lower(inner[-1], data), text_of(inner[0], data)))
+        elif kind in _STARS:
+            arguments.append(Argument(start, end, lower(child.named_children[-1], data), "", _STARS[kind]))
+        else:
+            arguments.append(Argument(start, end, lower(child, data)))
+    return tuple(arguments)
+
+
+def lower_formals(node: Syntax | None, data: bytes) -> tuple[Formal, ...]:
+    formals: list[Formal] = []
+    kind = Kind.EITHER
+    for child in parts(node) if node else ():
+        if child.type == "positional_separator":
+            formals = [Formal(f.start, f.end, f.name, Kind.POSITIONAL_ONLY, f.default, f.annotation) for f in formals]
+        elif child.type == "keyword_separator":
+            kind = Kind.KEYWORD_ONLY
+        else:
+            has_parts = child.type in ("typed_parameter", "default_parameter", "typed_default_parameter")
+            spelling = text_of(child.named_children[0] if has_parts else child, data)
+            own = Kind.VAR_KEYWORD if spelling[:2] == "**" else Kind.VAR_POSITIONAL if spelling[:1] == "*" else kind
+            default, annotation = lower_optional(child, "value", data), lower_optional(child, "type", data)
+            formals.append(Formal(*child.byte_range, spelling.lstrip("* "), own, default, annotation))
+            if own == Kind.VAR_POSITIONAL:
+                kind = Kind.KEYWORD_ONLY
+    return tuple(formals)
+
+
+def _operation(operator: str) -> Callable[[Syntax, bytes], Expression]:
+    def lowering(node: Syntax, data: bytes) -> Expression:
+        operands = tuple([lower(child, data) for child in node.named_children if not child.is_extra])
+        return Operation(node.start_byte, node.end_byte, operator, operands)
+
+    return lowering
+
+
+_other = _operation("?")
+_tuple = _operation("tuple")
+
+
+def _constant(value: bool | None) -> Callable[[Syntax, bytes], Expression]:
+    return lambda node, _: Literal(node.start_byte, node.end_byte, value)
+
+
+def _inner(node: Syntax, data: bytes) -> Expression:
+    inner = parts(node)
+    return lower(inner[0], data) if inner else _other(node, data)
+
+
+def _attribute(node: Syntax, data: bytes) -> Expression:
+    inner = node.named_children
+    return Attribute(node.start_byte, node.end_byte, lower(inner[0], data), text_of(inner[-1], data))
+
+
+def _call(node: Syntax, data: bytes) -> Expression:
+    inner = node.named_children
+    function, arguments = lower(inner[0], data), lower_arguments(inner[-1], data)
+    if isinstance(function, Operation) and function.operator == "*" and len(function.operands) == 1:
+        # The grammar reads `[*f(x)]` as a call of `*f`.
+        call = Call(function.operands[0].start, node.end_byte, function.operands[0], arguments)
+        return Operation(node.start_byte, node.end_byte, "*", (call,))
+    return Call(node.start_byte, node.end_byte, function, arguments)
+
+
+def _number(node: Syntax, data: bytes) -> Expression:
+    text = text_of(node, data)
+    try:
+        value = int(text, 0) if node.type == "integer" else float(text)
+    except ValueError:
+        return _other(node, data)
+    return Literal(node.start_byte, node.end_byte, value) if value < _LARGEST_INTEGER else _other(node, data)
+
+
+def _string(node: Syntax, data: bytes) -> Expression:
+    start, end = node.byte_range
+    inner = node.named_children
+    opening = inner[0].end_byte
+    prefix = data[start:opening].lower()
+    if b"f" in prefix or b"t" in prefix:
+        return Operation(start, end, "text", tuple(_piece(child, data) for child in inner[1:-1]))
+    if b"b" in prefix:
+        return Operation(start, end, "bytes")
+    content = data[opening : inner[-1].start_byte]
+    if b"\\" not in content or b"r" in prefix:
+        return Literal(start, end, content.decode())
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return Literal(start, end, ast.literal_eval(data[start:end].decode()).encode().decode())
+    except (SyntaxError, ValueError):
+        return Operation(start, end, "?")
+
+
+def _piece(node: Syntax, data: bytes) -> Expression:
+    if node.type != "interpolation":
+        plain = not node.named_children
+        return Literal(*node.byte_range, text_of(node, data)) if plain else Operation(*node.byte_range, "?")
+    value = lower_field(node, "expression", data)
+    return value if node.child_count == 3 else Operation(node.start_byte, node.end_byte, "?", (value,))
+
+
+def _concatenation(node: Syntax, data: bytes) -> Expression:
+    pieces = tuple(lower(child, data) for child in parts(node))
+    if all(isinstance(piece, Literal) for piece in pieces):
+        return Literal(*node.byte_range, "".join(str(piece.value) for piece in pieces if isinstance(piece, Literal)))
+    return Operation(node.start_byte, node.end_byte, "text", pieces)
+
+
+def _chain(node: Syntax, data: bytes) -> Expression:
+    """Flattens `a + b + c`, so that a long chain is not a deep one."""
+    start, end = node.byte_range
+    kind, operator, operands = node.type, "", []
+    while node.type == kind:
+        symbol = node.child_by_field_name("operator")
+        if symbol is None or (operator and symbol.type != operator):
+            break
+        operator = symbol.type
+        inner = node.named_children
+        operands.append(lower(inner[-1], data))
+        node = inner[0]
+    if not operator:
+        return _other(node, data)
+    operands.append(lower(node, data))
+    return Operation(start, end, operator, tuple(reversed(operands)))
+
+
+def _unary(node: Syntax, data: bytes) -> Expression:
+    operator, operand = node.children[0].type, lower_field(node, "argument", data)
+    if operator == "-" and isinstance(operand, Literal) and isinstance(operand.value, int | float):
+        return Literal(node.start_byte, node.end_byte, -operand.value)
+    return Operation(node.start_byte, node.end_byte, "unary" + operator, (operand,))
+
+
+def _comparison(node: Syntax, data: bytes) -> Expression:
+    start, end = node.byte_range
+    operands = [lower(child, data) for child in parts(node)]
+    operators = [child.type for child in node.children_by_field_name("operators")]
+    pairs = tuple(Operation(start, end, *pair) for pair in zip(operators, pairwise(operands), strict=False))
+    return pairs[0] if len(pairs) == 1 else Operation(start, end, "and" if pairs else "?", pairs)
+
+
+def _subscript(node: Syntax, data: bytes) -> Expression:
+    value, *rest = parts(node)
+    if node.type == "generic_type":
+        rest = parts(rest[0])
+    indices = tuple(lower(child, data) for child in rest)
+    index = indices[0] if len(indices) == 1 else Operation(value.end_byte, node.end_byte, "tuple", indices)
+    return Operation(node.start_byte, node.end_byte, "[]", (lower(value, data), index))
+
+
+def _slice(node: Syntax, data: bytes) -> Expression:
+    bounds: list[Expression] = [Literal(node.start_byte, node.start_byte, None)] * 3
+    position = 0
+    for child in node.children:
+        if child.type == ":":
+            position = min(position + 1, 2)
+        elif not child.is_extra:
+            bounds[position] = lower(child, data)
+    return Operation(node.start_byte, node.end_byte, "slice", tuple(bounds))
+
+
+def _dictionary(node: Syntax, data: bytes) -> Expression:
+    operands: list[Expression] = []
+    for child in parts(node):
+        if child.type == "pair":
+            operands += lower_field(child, "key", data), lower_field(child, "value", data)
+        else:
+            operands += Operation(child.start_byte, child.start_byte, "**"), _inner(child, data)
+    return Operation(node.start_byte, node.end_byte, "dict", tuple(operands))
+
+
+def _comprehension(kind: str) -> Callable[[Syntax, bytes], Expression]:
+    def lowering(node: Syntax, data: bytes) -> Expression:
+        element, *rest = parts(node)
+        clauses: list[Clause] = []
+        for child in rest:
+            if child.type == "for_in_clause":
+                target, source = lower_field(child, "left", data), lower_field(child, "right", data)
+                clauses.append(Clause(*child.byte_range, target, source, ()))
+            elif clauses:
+                last = clauses[-1]
+                conditions = (*last.conditions, _inner(child, data))
+                clauses[-1] = Clause(last.start, child.end_byte, last.target, last.iterable, conditions)
+        return Comprehension(node.start_byte, node.end_byte, kind, lower(element, data), tuple(clauses))
+
+    return lowering
+
+
+def _lambda(node: Syntax, data: bytes) -> Expression:
+    formals = lower_formals(node.child_by_field_name("parameters"), data)
+    return Lambda(node.start_byte, node.end_byte, formals, lower_field(node, "body", data))
+
+
+def _tuple_pattern(node: Syntax, data: bytes) -> Expression:
+    return _inner(node, data) if node.child_count == 3 and node.named_child_count == 1 else _tuple(node, data)
+
+
+def _yield(node: Syntax, data: bytes) -> Expression:
+    delegates = node.child_count > 1 and node.children[1].type == "from"
+    return _operation("yield from" if delegates else "yield")(node, data)
+
+
+_LOWERINGS: dict[str, Callable[[Syntax, bytes], Expression]] = {
+    "attribute": _attribute,
+    "member_type": _attribute,
+    "call": _call,
+    "integer": _number,
+    "float": _number,
+    "string": _string,
+    "concatenated_string": _concatenation,
+    "true": _constant(True),
+    "false": _constant(False),
+    "none": _constant(None),
+    "ellipsis": _operation("..."),
+    "binary_operator": _chain,
+    "boolean_operator": _chain,
+    "union_type": _operation("|"),
+    "unary_operator": _unary,
+    "not_operator": _operation("not"),
+    "comparison_operator": _comparison,
+    "conditional_expression": _operation("if"),
+    "named_expression": _operation(":="),
+    "subscript": _subscript,
+    "generic_type": _subscript,
+    "slice": _slice,
+    "dictionary": _dictionary,
+    "list": _operation("list"),
+    "set": _operation("set"),
+    "tuple": _tuple,
+    "expression_list": _tuple,
+    "pattern_list": _tuple,
+    "list_pattern": _tuple,
+    "pair": _tuple,
+    "tuple_pattern": _tuple_pattern,
+    "list_splat": _operation("*"),
+    "list_splat_pattern": _operation("*"),
+    "list_comprehension": _comprehension("list"),
+    "set_comprehension": _comprehension("set"),
+    "generator_expression": _comprehension("iterator"),
+    "dictionary_comprehension": _comprehension("dict"),
+    "lambda": _lambda,
+    "await": _operation("await"),
+    "yield": _yield,
+    "parenthesized_expression": _inner,
+    "as_pattern_target": _inner,
+    "type": _inner,
+}

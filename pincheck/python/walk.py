@@ -1,0 +1,123 @@
+"""Questions about lowered code that need no evaluation."""
+
+from collections.abc import Iterator
+
+from pincheck.python.nodes import (
+    Assign,
+    Attribute,
+    Block,
+    Call,
+    ClassDef,
+    Comprehension,
+    Delete,
+    Evaluate,
+    Exit,
+    Expression,
+    FunctionDef,
+    If,
+    Import,
+    Lambda,
+    Loop,
+    Name,
+    Operation,
+    Statement,
+    Try,
+    With,
+)
+
+
+def blocks_of(statement: Statement) -> tuple[Block, ...]:
+    """The blocks that run in the statement's own scope."""
+    if isinstance(statement, If | Loop):
+        return statement.body, statement.otherwise
+    if isinstance(statement, Try):
+        return statement.body, *(handler.body for handler in statement.handlers), statement.otherwise, statement.final
+    return (statement.body,) if isinstance(statement, With) else ()
+
+
+def statements_in(block: Block) -> Iterator[Statement]:
+    for statement in block:
+        yield statement
+        for inner in blocks_of(statement):
+            yield from statements_in(inner)
+
+
+def expressions_of(statement: Statement) -> tuple[Expression, ...]:
+    found: tuple[Expression | None, ...] = ()
+    if isinstance(statement, Evaluate | Exit):
+        found = (statement.value,)
+    elif isinstance(statement, Assign):
+        found = (statement.value, *statement.targets)
+    elif isinstance(statement, If):
+        found = (statement.test,)
+    elif isinstance(statement, Loop):
+        found = (statement.source,)
+    elif isinstance(statement, With):
+        found = (statement.manager,)
+    elif isinstance(statement, Delete):
+        found = (statement.target,)
+    return tuple(expression for expression in found if expression is not None)
+
+
+def subexpressions(root: Expression) -> Iterator[Expression]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, Attribute):
+            pending.append(node.value)
+        elif isinstance(node, Call):
+            pending += [node.function, *(argument.value for argument in node.arguments)]
+        elif isinstance(node, Operation):
+            pending += node.operands
+        elif isinstance(node, Lambda):
+            pending.append(node.body)
+        elif isinstance(node, Comprehension):
+            pending += [node.element, *(e for clause in node.clauses for e in (clause.iterable, *clause.conditions))]
+
+
+def calls_in(block: Block) -> Iterator[Call]:
+    for statement in statements_in(block):
+        for expression in expressions_of(statement):
+            yield from (node for node in subexpressions(expression) if isinstance(node, Call))
+
+
+def targets_of(statement: Statement) -> Iterator[Expression]:
+    """What the statement assigns to or deletes, with tuples taken apart."""
+    pending: list[Expression] = []
+    if isinstance(statement, Assign):
+        pending += statement.targets
+    elif isinstance(statement, Loop | With | Delete) and statement.target is not None:
+        pending.append(statement.target)
+    while pending:
+        target = pending.pop()
+        if isinstance(target, Operation) and target.operator in ("tuple", "list", "*"):
+            pending += target.operands
+        else:
+            yield target
+
+
+def names_bound(statement: Statement) -> list[str]:
+    if isinstance(statement, FunctionDef | ClassDef):
+        return [statement.name]
+    if isinstance(statement, Import):
+        return [statement.binds]
+    return [target.id for target in targets_of(statement) if isinstance(target, Name)]
+
+
+def dotted(node: Expression) -> str:
+    """`a.b.c` for a chain of attributes on a name, else nothing."""
+    if isinstance(node, Name):
+        return node.id
+    if isinstance(node, Attribute) and (head := dotted(node.value)):
+        return f"{head}.{node.name}"
+    return ""
+
+
+def last_name(node: Expression | None) -> str:
+    """The name that an expression ends on, looking through a call or a subscript."""
+    if isinstance(node, Call):
+        return last_name(node.function)
+    if isinstance(node, Operation) and node.operator == "[]":
+        return last_name(node.operands[0])
+    return node.id if isinstance(node, Name) else node.name if isinstance(node, Attribute) else ""

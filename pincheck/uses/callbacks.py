@@ -1,0 +1,106 @@
+"""The calls that a pinned package makes to a method that the project overrides."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from pincheck.flow import classes
+from pincheck.flow.objects import Function
+from pincheck.model.binding import Shape, bind
+from pincheck.model.span import Span
+from pincheck.python.file import PythonFile
+from pincheck.python.nodes import Attribute, Block, Call, ClassDef, FunctionDef, Operation, Try
+from pincheck.python.walk import calls_in, dotted, expressions_of, last_name, statements_in, subexpressions
+from pincheck.uses.use import Override
+
+_ADAPTS = re.compile(
+    rb"signature\(|getfullargspec|getargspec|__code__|except \(?TypeError|_parameter\(|accepts_|argument_is_required"
+)
+_KEEP_SIGNATURE = ("abstractmethod", "override", "classmethod")
+
+
+class Callback(Struct, frozen=True):
+    shape: Shape
+    """With `self`."""
+    span: Span
+    is_certain: bool
+
+
+def is_plain_method(function: Function) -> bool:
+    return isinstance(function.node, FunctionDef) and all(
+        last_name(mark) in _KEEP_SIGNATURE for mark in function.node.decorators
+    )
+
+
+def callbacks(use: Override) -> list[Callback]:
+    """Beyond the base classes, the package is searched only if it moved."""
+    name, provider = use.function.name, use.base.scope.module.provider
+    bases = [entry for entry in classes.ancestors(use.cls) if entry.package]
+    files = [entry.file for entry in bases]
+    if use.package in use.frame.session.compared:
+        files += [provider.file(path) for path in provider.search(name, rf"\.{name}\(") if "/tests/" not in path]
+    found = []
+    for file in dict.fromkeys(files):
+        for holder, function in _functions(file, file.outline.statements, None, f".{name}(".encode()):
+            base = next((entry for entry in bases if entry.node is holder), None)
+            runs = base is not None and classes.defining_function(use.cls, function.name).package
+            if (
+                function.name == name
+                or _ADAPTS.search(file.data, function.start, function.end)
+                or (base and not runs and not _calls_super(use, function.name))
+            ):
+                continue
+            body = file.body(function)
+            for call in calls_in(body):
+                receiver = (
+                    dotted(call.function.value)
+                    if isinstance(call.function, Attribute) and call.function.name == name
+                    else None
+                )
+                is_own = receiver in ("self", "cls")
+                shape = _shape(call)
+                if (
+                    receiver is not None
+                    and is_own == (base is not None and is_own)
+                    and not bind(use.base.signature, shape).faults
+                ):
+                    found.append(
+                        Callback(
+                            shape, file.span(call.start, call.end), is_own and bool(runs) and _always_runs(call, body)
+                        )
+                    )
+    return found
+
+
+def _calls_super(use: Override, name: str) -> bool:
+    function = classes.defining_function(use.cls, name)
+    return isinstance(function, Function) and f".{name}(" in function.file.text(function.node)
+
+
+def _functions(
+    file: PythonFile, block: Block, holder: ClassDef | None, text: bytes
+) -> Iterator[tuple[ClassDef | None, FunctionDef]]:
+    for node in statements_in(block):
+        if isinstance(node, ClassDef | FunctionDef) and file.data.find(text, node.start, node.end) >= 0:
+            if isinstance(node, ClassDef):
+                yield from _functions(file, node.body, node, text)
+            else:
+                yield holder, node
+                yield from _functions(file, file.body(node), holder, text)
+
+
+def _shape(call: Call) -> Shape:
+    stars = {argument.stars for argument in call.arguments}
+    positional = sum(not (argument.keyword or argument.stars) for argument in call.arguments)
+    return Shape(
+        positional + 1, tuple(a.keyword for a in call.arguments if a.keyword), frozenset(), 1 in stars, 2 in stars
+    )
+
+
+def _always_runs(call: Call, body: Block) -> bool:
+    roots = (root for statement in body if not isinstance(statement, Try) for root in expressions_of(statement))
+    root = next((root for root in roots if root.start <= call.start < root.end), None)
+    return root is not None and not any(
+        isinstance(n, Operation) and n.operator in ("if", "and", "or") for n in subexpressions(root)
+    )

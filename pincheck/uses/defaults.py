@@ -1,0 +1,74 @@
+"""Whether two defaults of a parameter mean the same."""
+
+from pincheck.flow import bodies, containers, declared, expressions
+from pincheck.flow.frame import Frame
+from pincheck.flow.objects import Function, Instance, Type, core
+from pincheck.flow.trace import Place
+from pincheck.flow.values import External, Items, Table, Value, force
+from pincheck.python.nodes import Assign, Expression, If, Name, Operation
+from pincheck.python.walk import dotted, statements_in, subexpressions
+
+_EMPTY = ("empty",)
+
+
+def differ(old: Place, new: Place) -> bool:
+    texts = [place.signature.parameters[place.index].default or "" for place in (old, new)]
+    if "..." in texts or (texts[0] == texts[1] and not texts[0].replace(".", "").isidentifier()):
+        return False
+    before, after = _meanings(old), _meanings(new)
+    if not before or not after or (texts[0] == texts[1] and (len(before) > 1 or len(after) > 1)):
+        return False
+    if before[0] is None and after[0] is None:
+        return False
+    are_nothing = all(meanings[-1] in (None, _EMPTY) for meanings in (before, after))
+    return not are_nothing and not any(meaning in after for meaning in before)
+
+
+def _meanings(place: Place) -> list[object]:
+    """The default, then what the body puts in its stead. A value that is not known is left out."""
+    function = place.callee
+    if isinstance(function, Function):
+        formal = function.header.formals[place.index]
+        frame = Frame(function.scope.enclosing())
+        replacements = [expressions.evaluate(frame, node) for node in _replacements(function, formal.name)]
+        values = [bodies.default_of(function, formal), *replacements]
+    else:
+        values = [declared.literal(place.signature.parameters[place.index].default or "")]
+    return [meaning for value in values if (meaning := _meaning(force(value))) is not containers.OPAQUE]
+
+
+def _meaning(value: Value) -> object:
+    if isinstance(value, Instance) and value.constant is not None:
+        value = force(value.constant)
+    if (isinstance(value, Table) and value.exact and not value.entries) or (
+        isinstance(value, Items) and value.exact and not value.items
+    ):
+        return _EMPTY
+    named = core(value)
+    if isinstance(named, Function | Type | External) and named.symbol.rpartition(".")[2].isidentifier():
+        return "name", named.symbol.rpartition(".")[2].lstrip("_")
+    known = containers.constant(value)
+    return tuple(known) if isinstance(known, list) else known
+
+
+def _replacements(function: Function, name: str) -> list[Expression]:
+    """As in `if name is None: name = 3`, `3 if name is None else name` and `name or 3`."""
+    found: list[Expression] = []
+    for statement in statements_in(function.body):
+        if isinstance(statement, If) and _mentions(statement.test, name):
+            inner = statements_in(statement.body + statement.otherwise)
+            found += [
+                s.value
+                for s in inner
+                if isinstance(s, Assign) and s.value and dotted(s.targets[0]).rpartition(".")[2].lstrip("_") == name
+            ]
+        elif isinstance(statement, Assign) and isinstance(value := statement.value, Operation):
+            if value.operator == "or" and dotted(value.operands[0]) == name:
+                found.append(value.operands[-1])
+            elif value.operator == "if" and len(value.operands) == 3 and _mentions(value.operands[1], name):
+                found += value.operands[::2]
+    return [node for node in found if not _mentions(node, name)]
+
+
+def _mentions(node: Expression, name: str) -> bool:
+    return any(isinstance(inner, Name) and inner.id == name for inner in subexpressions(node))

@@ -1,0 +1,185 @@
+"""Runs the evaluator over a statement and all that it defines, and collects the uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from pincheck.flow import session as sessions  # isort: skip
+from pincheck.flow import bodies, classes, conditions, expressions, imports, statements
+from pincheck.flow.frame import Frame, Guards
+from pincheck.flow.namespace import Namespace
+from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing, Partial, Type, core
+from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
+from pincheck.python import nodes
+from pincheck.python.origins import Locals
+from pincheck.python.walk import dotted, last_name
+from pincheck.uses import patches
+from pincheck.uses.following import follow
+from pincheck.uses.use import Invocation, Key, Override, Reference, Unpacking, Use
+
+SKIPPED = "its test is skipped or expected to fail"
+_NOT_OVERRIDES = ("__init__", "__new__", "__init_subclass__", "__class_getitem__")
+
+
+def survey(scope: Namespace, statement: nodes.Statement) -> dict[Key, Use]:
+    """The uses of other packages than the module's own, in one of its top-level statements."""
+    surveyor = Surveyor(scope)
+    surveyor.run(Frame(scope, statement.start), (statement,))
+    while surveyor.pending:
+        surveyor.enter(*surveyor.pending.pop())
+    return surveyor.uses
+
+
+class Surveyor:
+    def __init__(self, scope: Namespace) -> None:
+        self.uses: dict[Key, Use] = {}
+        self.pending: list[tuple[Function, Guards]] = []
+        """Bodies run after the scope that defines them has bound its names."""
+        self._own = scope.module.package
+        self._session = scope.module.session
+        self._locals: Locals = scope.memo.setdefault(Locals, Locals(scope.block))
+        self._results: dict[Value, Invocation] = {}
+        self._runs_annotations = b"import annotations" not in scope.file.data
+
+    def run(self, frame: Frame, block: nodes.Block) -> None:
+        frame.observer = self
+        statements.run(frame, block)
+        frame.observer = None
+
+    def enter(self, function: Function, guards: Guards) -> None:
+        frame = bodies.open_frame(function)
+        frame.observer, frame.guards, self._locals = self, guards, Locals(function.body)
+        bodies.finish(frame)
+        frame.observer = None
+
+    def count(self) -> int:
+        return len(self.uses)
+
+    def _add(self, use: Use) -> None:
+        if use.package and use.package != self._own:
+            self.uses.setdefault(use.key, use)
+
+    def _refer(self, frame: Frame, node: nodes.Node, member: Member) -> None:
+        if member.package:
+            value, reason = member.value, ""
+            if member.owner is None or (isinstance(value, Unknown) and value.reason and not isinstance(value, Missing)):
+                reason = value.reason if isinstance(value, Unknown) and value.reason else "its receiver is not known"
+            symbol = member.symbol or (node.name if isinstance(node, nodes.Attribute) else "")
+            self._add(Reference(frame, node, frame.guards, member.package, symbol, reason, member))
+
+    def imported(self, frame: Frame, node: nodes.Import, member: Member) -> None:
+        self._refer(frame, node, member)
+
+    def read(self, frame: Frame, node: nodes.Attribute, receiver: Value, member: Member) -> None:
+        self._refer(frame, node, member)
+
+    def called(
+        self, frame: Frame, node: nodes.Call, callee: Value, arguments: Arguments, origins: list[int], result: Value
+    ) -> None:
+        target, written = force(callee), node
+        if isinstance(target, External | Unknown) or last_name(node) in patches.NAMES:
+            for argument, member in patches.targets(self._session, node, target, arguments):
+                self._refer(frame, argument, member)
+        if isinstance(target, External) and sessions.idiom(target) == "functools.partial" and arguments.positional:
+            callee, origins = arguments.positional[0], origins[1:]
+            arguments = replace(
+                arguments, positional=arguments.positional[1:], more_keywords=True, more_positional=True
+            )
+            target, written = force(callee), replace(node, function=node.arguments[0].value)
+        if isinstance(target, External | Missing) or (isinstance(target, Unknown) and not target.package):
+            return
+        trace = follow(self._session, target, arguments)
+        package = trace.target.package if trace.target else target.package
+        if not package:
+            return
+        reference = self.uses.get(("Reference", written.function.start, written.function.end))
+        if isinstance(reference, Reference):
+            reference.is_called = True
+        symbol = reference.symbol if reference else _known_as(frame, written.function, target, trace.target)
+        reason = "" if trace.reached or trace.target else trace.unreadable or "what it calls is not known"
+        use = Invocation(
+            frame, node, frame.guards, package, symbol, reason, written, target, arguments, origins, trace, self._locals
+        )
+        self._results[result] = use
+        self._add(use)
+
+    def unpacked(self, frame: Frame, target: nodes.Operation, source: nodes.Expression, value: Value) -> None:
+        call = source.operands[0] if isinstance(source, nodes.Operation) and source.operator == "await" else source
+        use = self._results.get(value) or self.uses.get(("Invocation", call.start, call.end))
+        if isinstance(use, Invocation) and not use.unchecked:
+            node = nodes.Node(target.start, max(target.end, source.end))
+            self._add(Unpacking(frame, node, frame.guards, use.package, use.symbol, "", use, target.operands, value))
+
+    def defined(self, frame: Frame, node: nodes.FunctionDef | nodes.ClassDef | nodes.Lambda) -> None:
+        if isinstance(node, nodes.Lambda):
+            self.pending.append((Function(frame.home.enclosing(), node), frame.guards))
+            return
+        for mark in node.decorators:
+            self._decorate(frame, mark)
+        guards = Guards(reason=frame.guards.reason or _skipped(frame, node.decorators))
+        if isinstance(node, nodes.ClassDef):
+            self._class(frame, node, replace(guards, caught=frame.guards.caught))
+            return
+        function = bodies.plain_function(frame.home, node)
+        for expression in self._run_at_definition(function):
+            expressions.evaluate(frame, expression)
+        self.pending.append((function, guards))
+        if (cls := frame.home.owner) is not None and node.name not in _NOT_OVERRIDES:
+            self._override(frame, cls, function, guards)
+
+    def _decorate(self, frame: Frame, mark: nodes.Expression) -> None:
+        decorator = expressions.evaluate(frame, mark)
+        if dotted(mark) and (found := force(decorator)).package and not isinstance(found, Unknown):
+            call = nodes.Call(
+                mark.start,
+                mark.end,
+                mark,
+                (nodes.Argument(mark.end, mark.end, nodes.Operation(mark.end, mark.end, "?")),),
+            )
+            self.called(frame, call, found, Arguments([UNKNOWN], {}), [0], Unknown())
+
+    def _run_at_definition(self, function: Function) -> Iterator[nodes.Expression]:
+        header = function.header
+        found = [formal.default for formal in header.formals]
+        if self._runs_annotations and self._session.world.python < (3, 14):
+            found += [header.returns, *(formal.annotation for formal in header.formals)]
+        return (node for node in found if node is not None and not isinstance(node, nodes.Name | nodes.Literal))
+
+    def _class(self, frame: Frame, node: nodes.ClassDef, guards: Guards) -> None:
+        for argument in node.arguments:
+            expressions.evaluate(frame, argument.value)
+        inner = Frame(classes.class_of(frame.home, node).namespace, node.start)
+        inner.guards = guards
+        self.run(inner, node.body)
+
+    def _override(self, frame: Frame, cls: Type, function: Function, guards: Guards) -> None:
+        if any(entry.package not in ("", self._own) for entry in classes.order(cls)):
+            found = classes.lookup(cls, function.name, cls)
+            base = core(force(found[1])) if found else None
+            if isinstance(base, Function) and base.name == function.name:
+                header = nodes.Node(function.node.start, frame.file.data.rfind(b":", 0, function.header.end))
+                self._add(Override(frame, header, guards, base.package, base.symbol, "", cls, function, base))
+
+
+def _known_as(frame: Frame, node: nodes.Expression, callee: Value, target: Value | None) -> str:
+    imported = frame.env.get(node.id) if isinstance(node, nodes.Name) else None
+    if isinstance(imported, imports.Imported) and imported.symbol and callee.package:
+        return imported.symbol
+    named = callee.function if isinstance(callee, Partial) else callee
+    named = named.cls if isinstance(named, Instance) else core(named)
+    symbol: str = getattr(named if named.package else target, "symbol", None) or last_name(node)
+    return symbol.removesuffix(".__init__").removesuffix(".__new__")
+
+
+def _skipped(frame: Frame, marks: tuple[nodes.Expression, ...]) -> str:
+    for mark in marks:
+        name = last_name(mark).lower()
+        if name in ("skipif", "skipunless") and isinstance(mark, nodes.Call) and mark.arguments:
+            verdict = conditions.decide(Frame(frame.home, mark.start), mark.arguments[0].value)
+            if verdict.probe and verdict.truth is not (name == "skipunless"):
+                return SKIPPED
+        elif name in ("skip", "xfail", "expectedfailure"):
+            return SKIPPED
+    return ""
