@@ -4,6 +4,7 @@ import zlib
 from binascii import b2a_base64
 from collections.abc import Callable, Collection, Iterable
 from hashlib import sha256
+from itertools import count
 from typing import TYPE_CHECKING, Protocol
 
 import msgspec
@@ -13,7 +14,7 @@ from pincheck import cache
 from pincheck.model import limits
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.memo import Memo
-from pincheck.sources.kinds import SOURCE
+from pincheck.sources.kinds import PYTHON, SOURCE
 
 if TYPE_CHECKING:
     from pincheck.net.download import Download
@@ -22,6 +23,9 @@ RAW = -1
 """The method of a member that has no zip header and no compression."""
 _REQUEST_SIZE = 8 * limits.MIB
 _BATCHES_IN_MEMORY = 256
+_MISSES_BEFORE_READING_AHEAD = 2
+_READ_AHEAD = 4 * limits.MIB
+"""Or 4% of the archive, if that is more."""
 
 
 class Member(Struct, array_like=True, gc=False):
@@ -59,6 +63,7 @@ class ArchiveTree:
         self._prefix = f"{prefix.strip('/')}/" if prefix.strip("/") else ""
         self._find_download = download
         self._batches: dict[int, bytes] = {}
+        self._misses = count()
         self._memo = Memo()
 
     def paths(self) -> Collection[str]:
@@ -135,7 +140,18 @@ class ArchiveTree:
     def _batch(self, number: int) -> bytes:
         with self._memo.lock(("batch", number)):
             data = self._batches.get(number) or cache.load("batches", self._batch_key(number), derived=False)
+            if not data and next(self._misses) == _MISSES_BEFORE_READING_AHEAD:
+                self._read_ahead()
+                data = self._batches.get(number)
             return self._remember(number, data or self._fetch([number])[number])
+
+    def _read_ahead(self) -> None:
+        """Each miss waits for the server, so a package in wide use has all its modules brought side by side."""
+        members, spans = self._members(), self._table().batches
+        paths = [path for path in members if path.endswith(PYTHON) and "/tests/" not in path]
+        size = sum(spans[number][1] - spans[number][0] for number in {members[path].batch for path in paths})
+        if size <= max(_READ_AHEAD, spans[-1][1] // 25):
+            self.prefetch(paths)
 
     def _remember(self, number: int, data: bytes) -> bytes:
         if len(self._batches) >= _BATCHES_IN_MEMORY:

@@ -48,6 +48,17 @@ def test_a_large_wheel_is_read_in_parts(index, make_store, as_json):
     assert make_store(offline=True).open(BIG).tree.read("big/m99.py") == MODULES["big/m99.py"]
 
 
+def test_a_wheel_in_wide_use_is_read_ahead_without_its_tests(index, make_store):
+    files = {}
+    for number in range(12):
+        files |= {f"big/m{number}.py": "x", f"big/tests/t{number}.py": random.Random(number).randbytes(300_000)}
+    index.add_wheel("big", "1.0", files)
+    tree = make_store().open(BIG).tree
+    assert {tree.read(f"big/m{number}.py") for number in range(3)} == {b"x"}
+    assert make_store(offline=True).open(BIG).tree.read("big/m9.py") == b"x"
+    assert index.sent < 300_000
+
+
 @pytest.mark.parametrize("refusal", [None, (416, {}, b""), (206, {"Content-Range": "bytes 0-2/*"}, b"PK\3")])
 def test_a_server_without_ranges_sends_the_file_once(index, make_store, refusal):
     index.ranges = False
