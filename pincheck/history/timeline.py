@@ -43,9 +43,9 @@ def counterpart(pin: Pin, pins: Sequence[Pin]) -> Pin | None:
 def is_same(one: Pin, other: Pin) -> bool:
     """A hash may be written in full or in short."""
     if one.kind == other.kind == "git" and min(len(one.revision), len(other.revision)) >= 7:
-        hashes = one.revision.lower(), other.revision.lower()
-        if not "".join(hashes).strip("0123456789abcdef"):
-            return max(hashes, key=len).startswith(min(hashes, key=len))
+        short, full = sorted((one.revision.lower(), other.revision.lower()), key=len)
+        if not (short + full).strip("0123456789abcdef"):
+            return full.startswith(short)
     return one.identity[1:] == other.identity[1:]
 
 
