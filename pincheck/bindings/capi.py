@@ -5,7 +5,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from pincheck.bindings.capi_signatures import callable_signatures, constructor_signatures
+from pincheck.bindings.capi_signatures import all_known, callable_signatures, constructor_signatures
 from pincheck.bindings.cpp.lookup import Written, find_bodies
 from pincheck.bindings.cpp.machine import Machine
 from pincheck.bindings.cpp.operands import NAMES, has_own_error, literal_of, place_of
@@ -96,6 +96,8 @@ class CApi:
             elif slots and scope.name:
                 self._classes.setdefault(written or name, scope.member(name))
                 types.append((scope.member(name), slots, call))
+                if isinstance(value, Expression) and place_of(bare(value.node)) in self.machine.handed_on:
+                    self.table.open.add(scope.member(name))
             elif scope.name and scope.member(name) != (value.name if isinstance(value, Scope) else ""):
                 self.table.entries[scope.member(name)] = self._constant(scope.member(name), value, call)
         for name, slots, call in types:
@@ -242,7 +244,6 @@ def _callable(rows: list[Fields], kind: DefinitionKind) -> Definition:
         callable_signatures(row.values["ml_name"], row.values.get("ml_meth"), f)
         for row, f in zip(rows, flags, strict=True)
     ]
-    signatures = tuple(signature for found in each for signature in found) if all(each) else ()
     name = rows[0].values["ml_name"]
     is_static = re.search("METH_(STATIC|CLASS)", flags[0])
-    return Definition("static" if is_static else kind, signatures, span=name.frame.span(name.node))
+    return Definition("static" if is_static else kind, all_known(each), span=name.frame.span(name.node))

@@ -5,8 +5,8 @@ import re
 from tree_sitter import Node
 
 from pincheck.bindings.capi_locals import Body
-from pincheck.bindings.cpp.operands import literal_of, uncast
-from pincheck.bindings.cpp.tables import fields_of, initial_value, is_null, string_of
+from pincheck.bindings.cpp.operands import constant_string, is_fixed, literal_of, uncast
+from pincheck.bindings.cpp.tables import bare, fields_of, initial_value, is_null, string_of
 from pincheck.bindings.cpp.values import Expression
 from pincheck.bindings.syntax import field, field_text, parts, text_of
 from pincheck.model.signature import Kind, Parameter
@@ -22,6 +22,8 @@ def fast_parameters(body: Body, takes_keywords: bool) -> tuple[Parameter, ...] |
     for call in body.calls:
         if field_text(call, "function") == "_PyArg_UnpackKeywords":
             return _argument_clinic(body, parts(field(call, "arguments")))
+        if field_text(call, "function").endswith("parse_arguments") and is_fixed(field(call, "arguments") or call):
+            return _triples(body, parts(field(call, "arguments")))
     least, most = _bounds(body)
     if most is None or not least <= most <= MOST_PARAMETERS:
         return None
@@ -82,6 +84,25 @@ def _keyword_branches(body: Body) -> dict[str, str]:
         if compared:
             branches[compared[1]] = field_text(node, "consequence")
     return branches
+
+
+def _triples(body: Body, arguments: list[Node]) -> tuple[Parameter, ...] | None:
+    """A parser that takes a name, a converter and a variable for each parameter, and marks names as formats do."""
+    is_only_use = body.count_uses(body.parameters[1]) == 1
+    if not is_only_use or [text_of(node) for node in arguments[1:3]] != body.parameters[1:3]:
+        return None
+    flat = [item for node in arguments[4:] for item in (parts(node) if node.type == "initializer_list" else [node])]
+    parameters = []
+    for name, variable in zip(flat[::3], flat[2::3], strict=False):
+        if is_null(name):
+            break
+        marked = re.fullmatch(r"([|$]?)(\w*)", constant_string(name) or ("" if text_of(name) == '""' else "?"))
+        if not marked:
+            return None
+        kind = Kind.KEYWORD_ONLY if marked[1] == "$" else Kind.EITHER if marked[2] else Kind.POSITIONAL_ONLY
+        default = body.default_of(text_of(bare(variable))) if marked[1] else None
+        parameters.append(Parameter(marked[2] or None, kind, default))
+    return None if len(flat) % 3 else tuple(parameters)
 
 
 def _argument_clinic(body: Body, arguments: list[Node]) -> tuple[Parameter, ...] | None:

@@ -62,8 +62,12 @@ class Body:
         return (python_literal(filled[1]) if filled else None) or "..."
 
 
-def read_body(name: Written, count: int | None = None) -> Body | None:
-    functions = find_bodies(name, count)
-    extent = functions[0].entity.body if len(functions) == 1 else None
-    parsed = functions[0].context.source.parse_body(extent, True) if extent else None
-    return Body(functions[0], *parsed) if parsed else None
+def read_bodies(name: Written, count: int | None = None) -> list[Body]:
+    """Each definition that a build might pick, or none if any of them cannot be read."""
+    bodies = []
+    for function in find_bodies(name, count):
+        parsed = function.context.source.parse_body(function.entity.body, True) if function.entity.body else None
+        if not parsed:
+            return []
+        bodies.append(Body(function, *parsed))
+    return bodies

@@ -1,12 +1,12 @@
 """The parameters of a C API function, from the code that parses its arguments. Docstrings are not evidence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tree_sitter import Node
 
 from pincheck.bindings.capi_fastcall import fast_parameters
-from pincheck.bindings.capi_locals import Body, read_body
+from pincheck.bindings.capi_locals import Body, read_bodies
 from pincheck.bindings.cpp.lookup import Written
 from pincheck.bindings.cpp.operands import is_fixed, literal_of
 from pincheck.bindings.cpp.tables import bare, initial_value, is_null, string_of
@@ -24,32 +24,38 @@ def callable_signatures(name: Expression, function: Expression | None, flags: st
     flags = _NUMBERED_FLAGS.get(flags, flags)
     if not _FLAGS.fullmatch(flags):
         return ()
-    body = _body_of(function)
-    span = body.span if body else name.frame.span(name.node)
+    bodies = _bodies_of(function)
+    span = bodies[0].span if bodies else name.frame.span(name.node)
     if "METH_NOARGS" in flags:
         return (Signature((), span=span),)
     if "METH_O" in flags:
-        hint = "".join(body.parameters[1:2]) if body else ""
+        hint = "".join(bodies[0].parameters[1:2]) if len(bodies) == 1 else ""
         return (Signature((Parameter(None, Kind.POSITIONAL_ONLY, hint=hint),), span=span),)
-    if not body or "METH_METHOD" in flags:
+    if "METH_METHOD" in flags:
         return ()
     if "METH_FASTCALL" in flags:
-        parameters = fast_parameters(body, "METH_KEYWORDS" in flags)
-        return () if parameters is None else (Signature(parameters, span=span),)
-    return _parsed(body, body.parameters[1 : 2 + ("METH_KEYWORDS" in flags)])
+        lists = [(fast_parameters(body, "METH_KEYWORDS" in flags), body.span) for body in bodies]
+        return all_known(() if listed is None else (Signature(listed, span=at),) for listed, at in lists)
+    return all_known(_parsed(body, body.parameters[1 : 2 + ("METH_KEYWORDS" in flags)]) for body in bodies)
 
 
 def constructor_signatures(new: Expression | None, init: Expression | None) -> tuple[Signature, ...]:
     """Both slots get the arguments, so what either of them requires is required."""
     for function in (init, new):
-        body = _body_of(function)
-        if body and (signatures := _parsed(body, body.parameters[1:3])):
+        if signatures := all_known(_parsed(body, body.parameters[1:3]) for body in _bodies_of(function)):
             return signatures
     return ()
 
 
-def _body_of(function: Expression | None) -> Body | None:
-    return read_body(Written(text_of(bare(function.node)), function.frame.context)) if function else None
+def all_known(alternatives: Iterable[tuple[Signature, ...]]) -> tuple[Signature, ...]:
+    """The signatures of all the alternatives, or none if one of them has none."""
+    each = list(alternatives)
+    distinct = {signature.parameters: signature for found in reversed(each) for signature in reversed(found)}
+    return tuple(reversed(distinct.values())) if all(each) else ()
+
+
+def _bodies_of(function: Expression | None) -> list[Body]:
+    return read_bodies(Written(text_of(bare(function.node)), function.frame.context)) if function else []
 
 
 def _parsed(body: Body, inputs: Sequence[str], forwards: int = 0) -> tuple[Signature, ...]:
@@ -60,26 +66,24 @@ def _parsed(body: Body, inputs: Sequence[str], forwards: int = 0) -> tuple[Signa
     passed = [text_of(argument) for call in calls for argument in parts(field(call, "arguments"))]
     if not calls or any(body.count_uses(name) != passed.count(name) for name in inputs):
         return ()
-    signatures: list[Signature] = []
-    for call in calls:
-        callee, arguments = field_text(call, "function"), parts(field(call, "arguments"))
-        parameters = _parameters(callee, arguments, body) if is_fixed(field(call, "arguments") or call) else None
-        if parameters is not None:
-            signatures.append(Signature(parameters, span=body.span))
-            continue
-        target = read_body(Written(callee, body.frame.context), len(arguments)) if forwards < MOST_FORWARDS else None
-        renamed = dict(zip(map(text_of, arguments), target.parameters, strict=False)) if target else {}
-        for given, name in zip(arguments, target.parameters if target else (), strict=False):
+    return all_known(_of_call(call, body, inputs, forwards) for call in calls)
+
+
+def _of_call(call: Node, body: Body, inputs: Sequence[str], forwards: int) -> tuple[Signature, ...]:
+    callee, arguments = field_text(call, "function"), parts(field(call, "arguments"))
+    parameters = _parameters(callee, arguments, body) if is_fixed(field(call, "arguments") or call) else None
+    if parameters is not None:
+        return (Signature(parameters, span=body.span),)
+    alternatives = []
+    for target in read_bodies(Written(callee, body.frame.context), len(arguments)) if forwards < MOST_FORWARDS else ():
+        given = dict(zip(target.parameters, arguments, strict=False))
+        for name, node in given.items():
             # The format or the keywords may be the caller's.
-            if target and not re.search(rf"\b{re.escape(name)}\s*=(?!=)", target.text):
-                target.frame.variables[name] = Expression(given, body.frame)
-        forwarded = (
-            _parsed(target, [renamed[name] for name in inputs if name in renamed], forwards + 1) if target else ()
-        )
-        if not forwarded:
-            return ()
-        signatures += forwarded
-    return tuple(dict.fromkeys(signatures))
+            if not re.search(rf"\b{re.escape(name)}\s*=(?!=)", target.text):
+                target.frame.variables[name] = Expression(node, body.frame)
+        renamed = [name for outer in inputs for name, node in given.items() if text_of(node) == outer]
+        alternatives.append(_parsed(target, renamed, forwards + 1))
+    return all_known(alternatives)
 
 
 def _parameters(callee: str, arguments: list[Node], body: Body) -> tuple[Parameter, ...] | None:

@@ -10,8 +10,6 @@ from pincheck.bindings.builds.target import Target
 from pincheck.bindings.files import C_SOURCES, CYTHON_SOURCES, Files, is_aside, stem, suggests_bindings
 
 MOST_BUILD_FILES = 120
-# A tree with no more sources than this is searched and followed in full.
-SMALL_TREE = 200
 MOST_LIKELY_ENTRIES = 64
 MOST_SEARCHED_FOR_AN_ENTRY = 400
 
@@ -42,7 +40,7 @@ class Catalog(Struct, frozen=True, array_like=True):
 
 def read_catalog(files: Files) -> Catalog:
     targets = read_targets(files)
-    is_complete = len(files.c_sources) <= SMALL_TREE
+    is_complete = files.is_small
     listed = {path for target in targets if target.is_module for path in target.sources}
     candidates = [path for path in _by_likelihood(files, listed) if path in listed or not is_aside(path)]
     if not is_complete:
@@ -85,7 +83,7 @@ def locate(files: Files, catalog: Catalog, name: str) -> Entry | None:
         return Entry("rust", manifests[0], last)
     modules = sorted((path for path in sources if path.endswith(CYTHON_SOURCES)), key=lambda path: stem(path) != last)
     entries = [entry for entry in catalog.entries if entry.name == last]
-    if not modules and not entries and not catalog.is_complete:
+    if not modules and not entries and (not catalog.is_complete or files.ending_in(f"{last}.pyi")):
         entries = _search(files, last, sources, thorough=bool(placed))
     if not modules and not entries:
         modules = [path for path in files.with_suffix(*CYTHON_SOURCES) if stem(path) == last]

@@ -67,8 +67,8 @@ class _Module:
         self.definitions: dict[str, Definition] = {}
         self.imports: dict[str, str] = {}
         self.constants: dict[str, str | None] = {}
-        self.attributes: dict[str, Definition] = {}
         self.open: set[str] = set()
+        self.only_declared: set[str] = set()
 
     def add(self, statement: Statement) -> None:
         name, definition = statement.name, statement.definition
@@ -78,10 +78,10 @@ class _Module:
             self.constants[name] = (
                 definition.value if self.constants.get(name, definition.value) == definition.value else None
             )
-        elif statement.action == "attribute":
-            self.attributes[name] = definition
         elif statement.action == "define":
             self._define(name, definition)
+            if definition.kind == "class" and definition.span:
+                (self.only_declared.add if ".pxd" in definition.span.path else self.only_declared.discard)(name)
         else:
             self.imports[name] = self._imported(definition.type)
             if statement.action == "import":
@@ -89,7 +89,11 @@ class _Module:
 
     def finish(self) -> Table:
         table = Table()
-        for name, definition in (self.attributes | self.definitions).items():
+        for name in self.only_declared:
+            # Its methods are in a file or statement that was not read.
+            self.open.add(name)
+            self.definitions[name + ".__init__"] = Definition("constant")
+        for name, definition in self.definitions.items():
             owner, _, last = name.rpartition(".")
             if owner and self.definitions.get(owner, definition).kind not in ("class", "enum"):
                 continue
@@ -160,17 +164,19 @@ class _Module:
         return Signature(tuple(parameters), self._class_named(signature.returns), signature.span)
 
     def _constructor(self, name: str) -> tuple[Signature, ...]:
-        """`__init__`, or else a `__cinit__` or `__new__` that does not simply take everything."""
+        """The first of `__init__`, `__cinit__` and `__new__` that does not simply take everything."""
         catch_all: tuple[Signature, ...] = ()
         for _ in range(MOST_BASES):
-            if init := self.definitions.get(f"{name}.__init__"):
-                return init.signatures
-            for maker in filter(None, (self.definitions.get(f"{name}.{m}") for m in ("__cinit__", "__new__"))):
+            for method in ("__init__", "__cinit__", "__new__"):
+                if not (maker := self.definitions.get(f"{name}.{method}")):
+                    continue
                 kinds = {parameter.kind for signature in maker.signatures for parameter in signature.parameters}
-                if kinds - {Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD}:
-                    return maker.signatures
                 # A `__cinit__` without parameters ignores any arguments.
+                if kinds - {Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD} or not (kinds or method == "__cinit__"):
+                    return maker.signatures
                 catch_all = catch_all or (maker.signatures if kinds else ())
+            if f"{name}.__init__" in self.definitions:
+                return catch_all
             bases = [base for base in self.definitions[name].bases if base != "object"]
             if len(bases) != 1 or bases[0] not in self.definitions:
                 return () if bases else catch_all

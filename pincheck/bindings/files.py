@@ -14,6 +14,8 @@ CYTHON_TEMPLATES = (".pyx.in", ".pyx.tp", ".templ.pyx")
 CYTHON_SOURCES = (".pyx", *CYTHON_TEMPLATES)
 # Larger files are generated or amalgamated. They count as unreadable, which leaves what they define open.
 LARGEST_FILE = 3_000_000
+# A tree with no more sources than this is searched and followed in full.
+SMALL_TREE = 200
 
 _BINDER_COPY = re.compile(
     r"(^|/)include/(pybind11|nanobind)/|(^|/)(pybind11|nanobind)[-\d.]*/(tests|docs|tools|ext|detail|cmake)/"
@@ -73,6 +75,10 @@ class Files:
     @cached_property
     def c_sources(self) -> list[str]:
         return self.with_suffix(*C_SOURCES)
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.c_sources) <= SMALL_TREE
 
     def with_suffix(self, *suffixes: str) -> list[str]:
         return sorted(path for name, paths in self._by_name.items() if name.endswith(suffixes) for path in paths)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pincheck.bindings.answers import Answers
-from pincheck.bindings.catalog import SMALL_TREE, Catalog, Entry, locate, read_catalog, top_level_names
+from pincheck.bindings.catalog import Catalog, Entry, locate, read_catalog, top_level_names
 from pincheck.bindings.files import C_SOURCES, CYTHON_SOURCES, Files
 from pincheck.bindings.stored import remember
 from pincheck.bindings.table import Table, unread_module
@@ -78,9 +78,7 @@ class _Modules:
         if entry.language == "c":
             from pincheck.bindings.cpp.module import read_module
 
-            return read_module(
-                self.program, entry.path, name, focus if len(self.files.c_sources) > SMALL_TREE else None
-            )
+            return read_module(self.program, entry.path, name, None if self.files.is_small else focus)
         if entry.language == "cython":
             from pincheck.bindings import cython
 

@@ -26,10 +26,12 @@ _PLAIN_DERIVE = re.compile(
 
 def read_module(files: Files, manifest: str, name: str) -> Table:
     crate, last = Crate(files, manifest, {}), name.rpartition(".")[2]
-    entries = [item for item in crate.root.contents.items if _is_entry(item, last)]
-    if not entries:
-        entries = [item for module in crate.modules_with("pymodule") for item in module.contents.items]
-        entries = [item for item in entries if _is_entry(item, last)]
+    entries = [item for item in crate.root.find([last]) if _is_entry(item, last)]
+    # The crate may be a shell that takes everything from another.
+    sources = [crate, *(crate.dependency(path[0]) for path in crate.root.imports.get("*", ()))]
+    for source in () if entries else filter(None, sources):
+        items = (item for module in source.modules_with("pymodule") for item in module.contents.items)
+        entries = entries or [item for item in items if _is_entry(item, last)]
     if not entries:
         return unread_module(name)
     builder = Builder()
@@ -52,7 +54,9 @@ class _Methods:
         self.blocks: dict[Item, list[Item]] = {}
         # Words in code that may add methods in a way that was not understood.
         self.doubted: set[str] = set()
+        unseen = dict(crate.texts)
         for module in crate.modules_with("pymethods"):
+            unseen.pop(module.path, None)
             unread = list(module.contents.unread)
             for item in (item for item in module.contents.items if item.kind == "impl_item"):
                 owner = class_at(module, field_text(item.node, "type")) if "pymethods" in item.attributes else None
@@ -61,8 +65,10 @@ class _Methods:
                 elif "pymethods" in item.attributes or not (item.attributes.are_known or field(item.node, "trait")):
                     unread.append(field_text(item.node, "type"))
             self.doubted.update(re.findall(r"\w+", " ".join(unread)))
+        for text in unseen.values():
+            self.doubted.update(re.findall(r"pymethods\b[^{]{0,400}?(\w+)\s*\{", text))
         features = crate.requirement("pyo3")[1].get("features"), crate.files.text(crate.manifest)
-        self.allows_several = "multiple-pymethods" in str(features)
+        self.allows_several = "multiple-pymethods" in str(features) or any(len(b) > 1 for b in self.blocks.values())
 
 
 class _Writer:

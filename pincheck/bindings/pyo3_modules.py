@@ -271,6 +271,7 @@ class Builder:
 
     def _helper(self, path: list[str], arguments: list[Value], frame: _Frame) -> Value:
         takes_a_module = any(isinstance(value, PyModule) for value in arguments)
+        self.altered.update(value for value in arguments if isinstance(value, Item))
         functions = [item for item in frame.module.find(path) if item.kind == "function_item"]
         if path[0] in frame.variables or not functions:
             _escape(*arguments)

@@ -221,5 +221,5 @@ def _of_call(node: Node, within: Callee, depth: int) -> Result | None:
         functions = find_value(written, ("function",))
     types = template_arguments(last_segment(written.text), within.context)
     callees = [_agreed([found], types) for found in functions[:6]]
-    results = [callee and result_of(callee, depth + 1) for callee in callees]
+    results = [result_of(callee, depth + 1) if callee else None for callee in callees]
     return results[0] if len({result and result.type.key for result in results}) == 1 else None

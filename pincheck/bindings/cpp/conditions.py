@@ -1,6 +1,7 @@
 """Comments, directives and `#if`. Every line keeps its number."""
 
 import re
+from itertools import pairwise
 
 from pincheck.bindings.brackets import STRING
 
@@ -58,7 +59,7 @@ def live_pieces(text: str) -> list[tuple[str, str]]:
 
 
 def _choose_arms(pieces: list[tuple[str, str]], marks: list[int], following: str) -> None:
-    arms = [range(start + 1, end) for start, end in zip(marks, marks[1:], strict=False)]
+    arms = [range(start + 1, end) for start, end in pairwise(marks)]
     possible, certain = [], True
     for arm in arms:
         holds = _decide(*pieces[arm.start - 1])

@@ -49,6 +49,8 @@ class Entity(Struct, frozen=True, array_like=True):
     """The first byte, the end and the line of a function's body or a variable's initialiser."""
     instance: tuple[str, ...] = ()
     """The template arguments that a function is written for, from its name or else from what it returns."""
+    is_private: bool = False
+    """Whether a function is `static`, so that no other file can call it."""
 
 
 class Outline(Struct, frozen=True, array_like=True):
@@ -183,9 +185,7 @@ def _declared(node: Node, scope: tuple[str, ...], templates: tuple[Variable, ...
         elif declarator.function and not declarator.is_function_pointer:
             parameters = read_parameters(field(declarator.function, "parameters"))
             instance = last_segment(declarator.name).arguments or last_segment(where[3]).arguments or ()
-            extent = extent if field(node, "body") else None
-            yield Entity(
-                "function", *where, parameters, templates, (), is_method, extent, () if templates else instance
-            )
+            instance, extent = () if templates else instance, extent if field(node, "body") else None
+            yield Entity("function", *where, parameters, templates, (), is_method, extent, instance, is_static)
         else:
             yield Entity("variable", *where, None, templates, (), is_method, extent)

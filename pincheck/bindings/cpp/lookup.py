@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-
 from itertools import chain
 
 from msgspec import Struct
@@ -13,7 +12,7 @@ from msgspec.structs import replace
 from pincheck.bindings.cpp.entities import Entity, Variable
 from pincheck.bindings.cpp.names import Segment, last_segment, split_name
 from pincheck.bindings.cpp.program import Source
-from pincheck.bindings.files import C_SOURCES
+from pincheck.bindings.files import C_SOURCES, is_aside
 
 MOST_NESTED = 12
 _TYPE_KINDS = ("record", "alias")
@@ -160,15 +159,21 @@ def find_bodies(written: Written, count: int | None = None) -> list[Found]:
         return []
     program = context.root.program
     included = (source for source in program.reached(written.context.root) if names[-1] in source.text)
+    defined = []
     for sources, is_unit in ((included, False), (program.implementations(context.source.path, names[-1]), True)):
         for source in sources:
+            if defined and is_aside(source.path):
+                continue
             matches = _visible(source, names, ("function",), replace(context, root=source) if is_unit else context)
             if declared and not matches:
                 # `using namespace a;` lets a file define `B::f` for `a::B::f`.
                 matches = _visible(source, names[-2:], ("function",), replace(context, root=source, scope=()))
-            if defined := [found for found in matches if found.entity.body and _takes(found.entity, count)]:
+            matches = [found for found in matches if not (is_unit and found.entity.is_private)]
+            defined += [found for found in matches if found.entity.body and _takes(found.entity, count)]
+            # A build may pick among several files, such as one for each platform. A small tree is searched for all.
+            if defined and not (is_unit and program.files.is_small):
                 return defined
-    return []
+    return defined
 
 
 def specialised(functions: list[Found], callee: Written) -> list[Found]:
@@ -240,10 +245,21 @@ def _arguments_key(arguments: Sequence[Written], depth: int) -> str:
 def _search(names: list[str], kinds: Sequence[str], context: Context) -> list[Found]:
     if names[0] == "std" or _FUNDAMENTAL.fullmatch(names[0]):
         return []
-    for namespace in context.source.outline.entities.get(names[0], ()):
-        if namespace.kind == "namespace" and len(names) > 1:
-            names = [segment.name for segment in split_name(namespace.type)] + names[1:]
-            break
+    if len(names) > 1 and (target := _namespace_target(context.source, names[0])):
+        return _search_as_written(target + names[1:], kinds, context)
+    found = _search_as_written(names, kinds, context)
+    for source in _holders(names[0], _TYPE_KINDS, context) if len(names) > 1 and not found else ():
+        if re.search(rf"namespace\s+{re.escape(names[0])}\s*=", source.text):
+            return _search_as_written(_namespace_target(source, names[0]) + names[1:], kinds, context)
+    return found
+
+
+def _namespace_target(source: Source, alias: str) -> list[str]:
+    aliases = [entity for entity in source.outline.entities.get(alias, ()) if entity.kind == "namespace"]
+    return [segment.name for entity in aliases[:1] for segment in split_name(entity.type)]
+
+
+def _search_as_written(names: list[str], kinds: Sequence[str], context: Context) -> list[Found]:
     fallback: list[Found] = []
     for source in _holders(names[-1], kinds, context):
         if found := _visible(source, names, kinds, context):

@@ -63,6 +63,8 @@ class Machine:
         self.binders: list[Binder] = []
         self.globals: dict[str, Value] = {}
         self.escaped: set[str] = set()
+        # Variables that were given to code that was not followed.
+        self.handed_on: set[str] = set()
         self.bodies: list[Node] = []
         self.gave_up = False
         self._depth = self._steps = 0
@@ -320,7 +322,9 @@ class Machine:
         for binder in self.binders:
             if result := binder.function(call):
                 return result
-        if len(arguments) == 1 and _SAME_OBJECT.fullmatch(callee.text.partition("<")[0].removeprefix("const ")):
+        is_same = _SAME_OBJECT.fullmatch(callee.text.partition("<")[0].removeprefix("const "))
+        # A cast to a function type picks an overload.
+        if len(arguments) == 1 and is_same and call.name != "overload_cast" and "*)" not in callee.text:
             return arguments[0]
         if _HARMLESS.fullmatch(call.name):
             return call
@@ -332,6 +336,9 @@ class Machine:
         functions = [] if is_type else self._helpers(call, bool(scopes))
         if not functions:
             self.escape(*arguments)
+            if not re.match("_?Py", call.name):
+                given = [value.node for value in arguments if isinstance(value, Expression)]
+                self.handed_on.update(place_of(field(node, "argument") or node) for node in given)
             return call
         types = template_arguments(last_segment(callee.text), callee.context)
         results = [self.run(function, arguments, types) for function in functions]

@@ -140,5 +140,5 @@ class Program:
         call = re.compile(rf"{re.escape(name)}\s*[(<=\[]")
         for batch in (twins, others):
             for path in self.files.in_batches(batch):
-                if call.search(self.files.text(path)):
+                if name in self.files.text(path) and call.search(self.files.text(path)):
                     yield self.source(path)

@@ -6,19 +6,22 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from pincheck.bindings.literals import string_value
 from pincheck.bindings.pyx.functions import declared_name, dotted, innermost, kind_of, literal, signature_of, type_name
 from pincheck.bindings.pyx.parsing import CONSTANT, INCLUDE, parse
 from pincheck.model.definition import Definition, DefinitionKind
 from pincheck.model.span import Span
 
-_TRANSPARENT = re.compile(r"cython\.(?!dataclass).*|staticmethod|classmethod|(abc\.)?abstractmethod")
+_TRANSPARENT = re.compile(
+    r"cython\.(?!dataclass).*|staticmethod|classmethod|(\w+\.)?(abstractmethod|final|override|total_ordering|set_module)"
+)
 _PROPERTY = re.compile(r"(\w+\.)?(cached_)?property|\w+\.(setter|getter|deleter)")
 _DYNAMIC = re.compile(r"\b(?:globals|vars|locals)\(\s*\)|sys\.modules\[\s*__name__|^exec\b", re.M)
 _BLOCKS = ("stats", "body", "if_clauses", "else_clause", "except_clauses", "finally_clause", "cases")
 
 
 class Statement(Struct, frozen=True, array_like=True):
-    action: Literal["define", "import", "cimport", "include", "constant", "attribute", "open"]
+    action: Literal["define", "import", "cimport", "include", "constant", "open"]
     name: str
     """Dotted inside a class. For `include` and `open`, the class or nothing."""
     definition: Definition = Definition("constant")
@@ -28,7 +31,6 @@ class Statement(Struct, frozen=True, array_like=True):
 def read_statements(text: str, path: str) -> list[Statement]:
     bodies = list(parse(text, ".pxd" in path))
     statements = [Statement("open", "")] if bodies[0] is None or _DYNAMIC.search(text) else []
-    statements += [Statement("open", name) for name in re.findall(r"\bsetattr\(\s*([A-Z_]\w*)", text)]
     for names in re.findall(r"^[ \t]+global[ \t]+([\w, \t]+)", text, re.M):
         statements += [Statement("define", name) for name in re.findall(r"\w+", names)]
     stack = [(body, "") for body in reversed(bodies) if body is not None]
@@ -55,7 +57,6 @@ def _read(node: Any, owner: str, span: Span) -> Iterator[Statement]:
     if kind == "DefNode":
         returns = dotted(getattr(node.return_type_annotation, "expr", None)) * (not node.is_async_def)
         yield _function(str(node.name), node, node, returns, owner, span)
-        yield from _instance_attributes(node, owner, span)
     elif kind in ("CFuncDefNode", "CVarDefNode"):
         yield from _c_declarations(node, owner, span)
     elif kind in ("CClassDefNode", "PyClassDefNode"):
@@ -98,23 +99,6 @@ def _function(name: str, node: Any, declarator: Any, returns: str, owner: str, s
     return Statement("define", owner + name, Definition(kind, (signature,), span=span))
 
 
-def _instance_attributes(function: Any, owner: str, span: Span) -> Iterator[Statement]:
-    stack = [function.body] if owner else []
-    while stack:
-        node = stack.pop()
-        targets = [getattr(node, "lhs", None), *getattr(node, "lhs_list", ())]
-        targets += [item for whole in targets for item in getattr(whole, "args", None) or ()]
-        for target in targets:
-            if re.fullmatch(r"self\.\w+", dotted(target)):
-                yield Statement("attribute", owner + target.attribute, Definition("property", span=span))
-        call = getattr(node, "expr", None)
-        if dotted(getattr(call, "function", None)) in ("setattr", "object.__setattr__", "self.__dict__.update"):
-            yield Statement("open", owner[:-1])
-        for block in _BLOCKS:
-            inside = getattr(node, block, None) or []
-            stack += inside if isinstance(inside, list) else [inside]
-
-
 def _c_declarations(node: Any, owner: str, span: Span) -> Iterator[Statement]:
     for declarator in getattr(node, "declarators", None) or [node.declarator]:
         name, function = declared_name(declarator), innermost(declarator, "CFuncDeclaratorNode")
@@ -134,6 +118,9 @@ def _class(node: Any, owner: str, span: Span) -> Iterator[Statement]:
         return
     bases = tuple(dotted(base) for base in getattr(node.bases, "args", ()))
     yield Statement("define", name, Definition("class", bases=bases, span=span))
+    if kind_of(node) == "PyClassDefNode":
+        # Any code may set attributes on it and on its instances.
+        yield Statement("open", name)
     if (
         not all(map(_TRANSPARENT.fullmatch, _decorators(node)))
         or getattr(node, "mkw", None)
@@ -175,7 +162,7 @@ def _imports(node: Any, owner: str, span: Span) -> Iterator[Statement]:
 
 def _assignment(name: str, value: Any, owner: str, span: Span) -> Statement:
     if name == INCLUDE:
-        return Statement("include", owner[:-1], Definition("alias", type=str(getattr(value, "value", ""))))
+        return Statement("include", owner[:-1], Definition("alias", type=string_value(literal(value) or "") or ""))
     if name.startswith(CONSTANT):
         return Statement("constant", name.removeprefix(CONSTANT), Definition("constant", value=literal(value)))
     if kind_of(value) == "ImportNode":

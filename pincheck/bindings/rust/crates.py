@@ -90,7 +90,7 @@ class Crate:
         return self._crates.get(manifest) or Crate(self.files, manifest, self._crates)
 
     @cached_property
-    def _texts(self) -> dict[str, str]:
+    def texts(self) -> dict[str, str]:
         inside = self.root.folder + "/" if self.root.folder else ""
         paths = [path for path in self.files.with_suffix(".rs") if path.startswith(inside)]
         self.files.prefetch(paths)
@@ -99,20 +99,20 @@ class Crate:
     @cached_property
     def _macro_files(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path, text in self._texts.items():
+        for path, text in self.texts.items():
             for name in _MACRO_DEFINITION.findall(text) if "macro_rules" in text else ():
                 found.setdefault(name, []).append(path)
         return found
 
     def modules_with(self, word: str) -> Iterator[Module]:
         """The modules that may hold the word, once their macros are expanded."""
-        macros = [name for name, paths in self._macro_files.items() if any(word in self._texts[p] for p in paths)]
+        macros = [name for name, paths in self._macro_files.items() if any(word in self.texts[p] for p in paths)]
         wanted = re.compile("|".join([word, _LEADS_FURTHER, *(rf"{name}\s*!" for name in macros)]))
         pending = [self.root]
         while pending:
             module = pending.pop()
             # A file that could not be read has no text.
-            if not module.path or not self._texts.get(module.path) or wanted.search(self._texts[module.path]):
+            if not module.path or not self.texts.get(module.path) or wanted.search(self.texts[module.path]):
                 yield module
                 pending += module.children.values()
 
@@ -135,7 +135,7 @@ class Crate:
         if len(paths) != 1:
             return ()
         if name not in self._macros:
-            code = code_of_file(paths[0], self._texts[paths[0]])
+            code = code_of_file(paths[0], self.texts[paths[0]])
             found = [node for node in parts(code.root) if node.type == "macro_definition" and own_name(node) == name]
             self._macros[name] = _rules(code, found[0]) if len(found) == 1 else ()
         return self._macros[name]

@@ -1,6 +1,7 @@
 """Expansion of `macro_rules!`, and of the two library macros that commonly wrap bindings."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from pincheck.bindings.rust.tokens import Token, Tokens, flatten, name_in, separated
 
@@ -145,7 +146,7 @@ def _repetition(tokens: Tokens, index: int) -> tuple[Tokens, Token | None, str, 
 
 def _variables(group: Tokens) -> set[str]:
     texts = [token.text for token in flatten(group)]
-    return {name for before, name in zip(texts, texts[1:], strict=False) if before == "$" and name != "("}
+    return {name for before, name in pairwise(texts) if before == "$" and name != "("}
 
 
 def _fragment_end(kind: str, given: Tokens, at: int) -> int | None:
