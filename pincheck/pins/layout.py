@@ -31,6 +31,7 @@ _SAMPLES = re.compile(
     r"|\{\{|\{%",
     re.IGNORECASE,
 )
+_NO_SUITE = r"(?i)/|data|sample|example|asset|resource|input|file|case|project|repo|mock|dummy|fake"
 _IN_TESTS = re.compile(r"(?:^|/)(?:tests?|testing|__tests__)/(.*)")
 
 
@@ -108,6 +109,6 @@ def form_of(path: str) -> str:
 
 
 def _is_test_input(path: str, form: str) -> bool:
-    """The tests' own requirements count. A whole project below them is what they run on."""
+    """The requirements of the tests, or of one suite of them, count. A whole project there is what they run on."""
     inside = _IN_TESTS.search(path)
-    return inside is not None and (form != "requirements" or home_of(inside[1]) != "")
+    return inside is not None and (form != "requirements" or bool(re.search(_NO_SUITE, home_of(inside[1]))))

@@ -79,6 +79,11 @@ def test_fixtures_templates_and_excluded_folders_hold_no_pins():
     assert [p.pins for p in projects(dict.fromkeys(paths, "tiny==1"), Settings(exclude=("old/",)))] == [()]
 
 
+def test_a_test_suites_requirements_count_but_not_its_data():
+    files = {"test/python/requirements.txt": "tiny==1", "test/python/a.py": "", "test/data/requirements.txt": "tiny==2"}
+    assert [(each.root, brief(each.pins)) for each in projects(files)] == [("", []), ("test/python", ["tiny 1"])]
+
+
 def test_a_kept_result_is_equal_and_ends_with_any_file_that_it_read(monkeypatch):
     monkeypatch.setattr(reader, "_remembered", {})
     files = {"requirements.txt": "-r a.list", "a.list": "tiny==1"}
