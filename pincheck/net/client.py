@@ -8,22 +8,23 @@ from time import monotonic, sleep
 from typing import TypeVar
 from urllib.parse import SplitResult, urljoin, urlsplit
 
+import requests
 import urllib3
+from requests.utils import DEFAULT_CA_BUNDLE_PATH, get_environ_proxies, select_proxy
 from urllib3 import BaseHTTPResponse, exceptions
 
 from pincheck.model import limits
 from pincheck.model.address import redact
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.memo import Memo
-from pincheck.net import connections
 from pincheck.net.configuration import Configuration
-from pincheck.net.logins import Logins, basic, host, login_in, origin
+from pincheck.net.connections import Adapter
+from pincheck.net.logins import Logins, host, origin
 
 T = TypeVar("T")
 
 _BUSY = (408, 429, 500, 502, 503, 504, 520, 522, 524, 527)
 _REDIRECTS = 10
-_CONNECTIONS = 32
 
 
 class StatusError(NoVerdictError):
@@ -58,10 +59,12 @@ class Client:
                         pause = urllib3.Retry().get_retry_after(response) or pause
                 finally:
                     _release(response)
-            except exceptions.HTTPError as error:
-                cause = redact(str(error)).rpartition("): ")[2].rpartition(">: ")[2]
-                is_silent = isinstance(error, exceptions.TimeoutError)
-                is_silent &= not isinstance(error, exceptions.NewConnectionError)
+            except (requests.RequestException, exceptions.HTTPError) as error:
+                reason = next(
+                    (getattr(each, "reason", each) for each in error.args if isinstance(each, Exception)), error
+                )
+                cause = redact(str(reason)).rpartition("): ")[2].rpartition(">: ")[2]
+                is_silent = isinstance(error, (requests.Timeout, exceptions.TimeoutError))
                 if "CERTIFICATE" in cause or (is_silent and attempt):
                     self._dead_hosts[server] = cause
                     break
@@ -78,15 +81,7 @@ class Client:
         for _ in range(_REDIRECTS):
             parts = _split(url)
             url = parts._replace(netloc=host(parts), fragment="").geturl()
-            response = self._pool(parts).request(
-                "GET",
-                url,
-                headers={"User-Agent": "pincheck", **headers, **self._logins.header(parts)},
-                redirect=False,
-                retries=False,
-                preload_content=False,
-                timeout=limits.REQUEST_SECONDS,
-            )
+            response = self._send(url, {"User-Agent": "pincheck", **headers, **self._logins.header(parts)}, parts)
             if not (location := response.get_redirect_location()):
                 return response, url
             _release(response)
@@ -95,26 +90,28 @@ class Client:
                 raise NoVerdictError(f"{parts.hostname} redirects to the insecure {public(url)}. Use another index.")
         raise NoVerdictError(f"{public(url)} is past the limit of {_REDIRECTS} redirects. Check the address.")
 
-    def _pool(self, parts: SplitResult) -> urllib3.PoolManager:
-        """Each process has its own connections."""
-        return self._memo.get((os.getpid(), origin(parts)), lambda: self._new_pool(parts))
+    def _send(self, url: str, headers: Mapping[str, str], parts: SplitResult) -> BaseHTTPResponse:
+        """Without a session, which would send netrc's `default` login to any host. Each process has its own sockets."""
+        adapter, proxies = self._memo.get((os.getpid(), origin(parts)), lambda: self._route(url, parts))
+        request = requests.Request("GET", url, headers).prepare()
+        response: BaseHTTPResponse = adapter.send(
+            request, stream=True, timeout=limits.REQUEST_SECONDS, proxies=proxies
+        ).raw
+        return response
 
-    def _new_pool(self, parts: SplitResult) -> urllib3.PoolManager:
+    def _route(self, url: str, parts: SplitResult) -> tuple[Adapter, dict[str, str]]:
         insecure = {each.rpartition("://")[2].rstrip("/") for each in self._configuration.insecure_hosts}
         verify = not insecure & {parts.hostname, host(parts)}
-        # Loading the certificates takes longer than a request, so all connections share one context.
         context = self._memo.get(("tls", verify), lambda: self._context(verify)) if parts.scheme == "https" else None
-        address, headers = "", {}
-        if proxy := self._configuration.proxy or _system_proxy(parts):
-            through = _split(proxy if "://" in proxy else f"http://{proxy}")
-            address = f"{through.scheme}://{host(through)}"
-            headers = {"Proxy-Authorization": basic(login_in(through))} if through.username else {}
-        return connections.manager(address, headers, maxsize=_CONNECTIONS, ssl_context=context, cert_reqs=_mode(verify))
+        proxy = self._configuration.proxy or select_proxy(url, get_environ_proxies(url))
+        if proxy:
+            proxy = _split(proxy if "://" in proxy else f"http://{proxy}").geturl()
+        return Adapter(context), {"all": proxy} if proxy else {}
 
     def _context(self, verify: bool) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname = verify
-        context.verify_mode = _mode(verify)
+        context.verify_mode = ssl.CERT_REQUIRED if verify else ssl.CERT_NONE
         path = os.path.expanduser(self._configuration.certificates)
         try:
             if not verify:
@@ -122,11 +119,9 @@ class Client:
             elif path:
                 context.load_verify_locations(*((None, path) if os.path.isdir(path) else (path,)))
             else:
-                import certifi
-
                 context.load_default_certs()
                 if not context.cert_store_stats()["x509_ca"]:
-                    context.load_verify_locations(certifi.where())
+                    context.load_verify_locations(DEFAULT_CA_BUNDLE_PATH)
             if path := os.path.expanduser(self._configuration.client_certificate):
                 context.load_cert_chain(path, password="")
         except OSError as error:
@@ -172,14 +167,3 @@ def _split(url: str, *, relative: bool = False) -> SplitResult:
         if relative or (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
             return parts
     raise NoVerdictError(f"{public(url)} is not a valid HTTP address. Check it, and percent-encode any password.")
-
-
-def _system_proxy(parts: SplitResult) -> str:
-    from urllib.request import getproxies, proxy_bypass
-
-    proxies = getproxies()
-    return "" if proxy_bypass(host(parts)) else proxies.get(parts.scheme) or proxies.get("all", "")
-
-
-def _mode(verify: bool) -> ssl.VerifyMode:
-    return ssl.CERT_REQUIRED if verify else ssl.CERT_NONE

@@ -1,15 +1,19 @@
-"""Connections that look each host up once. Resolvers drop a burst of equal questions, and each loss costs seconds."""
+"""Connections that share one TLS context and one look-up of each host, since both cost more than a request."""
 
 import socket
+import ssl
 from typing import Any
 
 import urllib3
+from requests.adapters import HTTPAdapter
 from urllib3 import connection, exceptions
 from urllib3.util.connection import allowed_gai_family, create_connection
 
 from pincheck.model.memo import Memo
 
+_CONNECTIONS = 32
 _addresses = Memo()
+"""Resolvers drop part of a burst of equal questions, and each loss costs seconds."""
 
 
 class _Plain(connection.HTTPConnection):
@@ -41,12 +45,26 @@ class _SecurePool(urllib3.HTTPSConnectionPool):
     ConnectionCls = _Secure
 
 
-def manager(proxy: str, proxy_headers: dict[str, str], **options: Any) -> urllib3.PoolManager:
-    pools = (
-        urllib3.ProxyManager(proxy, proxy_headers=proxy_headers, **options) if proxy else urllib3.PoolManager(**options)
-    )
-    pools.pool_classes_by_scheme = {"http": _PlainPool, "https": _SecurePool}
-    return pools
+_POOLS = {"http": _PlainPool, "https": _SecurePool}
+
+
+class Adapter(HTTPAdapter):
+    def __init__(self, context: ssl.SSLContext | None) -> None:
+        self._tls = {"ssl_context": context, "cert_reqs": context.verify_mode} if context else {}
+        super().__init__(pool_maxsize=_CONNECTIONS)
+        self.poolmanager.pool_classes_by_scheme = _POOLS
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        manager = super().proxy_manager_for(proxy, **options)
+        if isinstance(manager, urllib3.ProxyManager):
+            manager.pool_classes_by_scheme = _POOLS
+        return manager
+
+    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
+        return super().build_connection_pool_key_attributes(*arguments, **options)[0], self._tls
+
+    def cert_verify(self, *arguments: Any, **options: Any) -> None:
+        """The context has the certificates, which this would load again for each connection."""
 
 
 def _look_up(host: str) -> list[str]:

@@ -20,13 +20,13 @@ class Logins:
     def header(self, parts: SplitResult) -> dict[str, str]:
         """One host may hold several indexes, each with its own token, so the nearest path decides."""
         if parts.username or parts.password:
-            self.add(parts, login_in(parts))
+            self.add(parts, _login_in(parts))
         known = self._known.get(origin(parts), {}).copy()
         nearest = max(known, key=lambda path: len(posixpath.commonpath([f"/{path}", f"/{parts.path}"])), default="")
         login = known.get(parts.path) or known.get(nearest)
         if not (login and login[1]) and (stored := self._netrc.get(parts.hostname or "")):
             login = stored if login is None or login[0] == stored[0] else login
-        return {"Authorization": basic(login)} if login else {}
+        return {"Authorization": _basic(login)} if login else {}
 
     @cached_property
     def _netrc(self) -> dict[str, Login]:
@@ -51,9 +51,9 @@ def origin(parts: SplitResult) -> tuple[str, str]:
     return parts.scheme, host(parts).removesuffix(":443" if parts.scheme == "https" else ":80")
 
 
-def login_in(parts: SplitResult) -> Login:
+def _login_in(parts: SplitResult) -> Login:
     return unquote(parts.username or ""), unquote(parts.password or "")
 
 
-def basic(login: Login) -> str:
+def _basic(login: Login) -> str:
     return f"Basic {b64encode(':'.join(login).encode('utf-8', 'replace')).decode()}"

@@ -159,10 +159,47 @@ def test_a_proxy_gets_its_own_password_and_no_proxy_bypasses_it(index, url, make
     assert "Proxy-Authorization" not in index.requests[0][1]
 
 
-def test_certificates_are_checked(index, url, make_index, tmp_path):
+def test_a_proxy_that_is_down_shows_no_password(index, url):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(NoVerdictError, match="proxy") as raised:
+            get(f"{url}?opaque=hush", proxy=f"me:hush@127.0.0.1:{unused.getsockname()[1]}")
+    assert "hush" not in str(raised.value)
+    assert not index.requests
+
+
+@pytest.fixture
+def tls(tmp_path):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(bundle := str(tmp_path / "ca.pem"))
+    return authority, context, bundle
+
+
+def test_https_goes_through_a_proxys_tunnel(tls):
+    _, context, bundle = tls
+
+    def tunnel(listener):
+        with listener.accept()[0] as plain:
+            outer = plain.recv(4096)
+            plain.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            with context.wrap_socket(plain, server_side=True) as secure:
+                inner = secure.recv(4096)
+                secure.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+        return outer, inner
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        listener.settimeout(30)
+        seen, place = pool.submit(tunnel, listener), f"127.0.0.1:{listener.getsockname()[1]}"
+        assert get(f"https://me:pw@{place}/a", proxy=f"proxy:key@{place}", certificates=bundle) == b"ok"
+    assert [(basic("proxy:key") in part.decode(), basic("me:pw") in part.decode()) for part in seen.result()] == [
+        (True, False),
+        (False, True),
+    ]
+
+
+def test_certificates_are_checked(index, url, make_index, tls, tmp_path):
+    authority, context, bundle = tls
     server = make_index(context)
     secure = server.add("a", "a", b"secure")
     with pytest.raises(NoVerdictError, match="CERTIFICATE_VERIFY_FAILED"):

@@ -45,7 +45,7 @@ from pincheck.model.options import Access
 from pincheck.model.pin import Pin
 from pincheck.sources.store import Store
 Store(Access(), "3.11", pathlib.Path()).open(Pin("tiny", "version", "1.0")).tree.read("{INIT}")
-print({{"urllib3", "packaging", "distlib", "tarfile", "ssl"}} & set(sys.modules))"""
+print({{"requests", "urllib3", "packaging", "distlib", "tarfile", "ssl"}} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == "set()"
 
 

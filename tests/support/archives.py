@@ -14,7 +14,7 @@ def _bytes(content):
 def zip_bytes(files):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 0 if name.endswith(".so") else 6)
     return buffer.getvalue()
 
 
