@@ -119,14 +119,13 @@ def address_pin(package: str, address: str, folder: str = "") -> Pin:
 
 def split_revision(address: str) -> tuple[str, str]:
     """Part `URL@REVISION` at the first `@` of the path: one before the host belongs to the user's name."""
-    match = re.fullmatch(r"((?:[\w+.-]+://[^/]*|[^/:]*:)?[^@]*)@(.*)", address, re.DOTALL)
-    host = re.match(r"[\w+.-]+://[^/]*|[^/:]*:|", address)
-    if not match or (host and match.end(1) < host.end()):
+    host = re.match(r"[\w+.-]+://[^/]*|[^/:]*:", address)
+    at = address.find("@", host.end() if host else 0)
+    if at < 0:
         return address, ""
-    if not match[2]:
+    if not (revision := cut(address, at + 1)):
         raise PinError(f"{shown(address)} has no revision after `@`; write one, or remove the `@`")
-    revision = group(match, 2)
-    return group(match, 1), substitute(r"%[0-9A-Fa-f]{2}", lambda code: unquote(code[0]), revision)
+    return cut(address, 0, at), substitute(r"%[0-9A-Fa-f]{2}", lambda code: unquote(code[0]), revision)
 
 
 def path_pin(package: str, path: str, folder: str) -> Pin:
