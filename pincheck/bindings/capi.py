@@ -177,7 +177,7 @@ class CApi:
             self.table.open.add(name)
             return Definition("class", bases=("builtins.BaseException",), span=call.span)
         literal = literal_of(parts(call.at.node)[-1]) if call.name.endswith("Constant") else None
-        return Definition("constant", value=literal, span=call.span)
+        return self.table.constant(name, literal, call.span)
 
     def _class(self, name: str, slots: Fields, call: Call) -> None:
         values = slots.values

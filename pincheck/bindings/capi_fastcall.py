@@ -88,10 +88,12 @@ def _keyword_branches(body: Body) -> dict[str, str]:
 
 def _triples(body: Body, arguments: list[Node]) -> tuple[Parameter, ...] | None:
     """A parser that takes a name, a converter and a variable for each parameter, and marks names as formats do."""
-    is_only_use = body.count_uses(body.parameters[1]) == 1
-    if not is_only_use or [text_of(node) for node in arguments[1:3]] != body.parameters[1:3]:
+    texts = [text_of(node) for node in arguments]
+    if body.count_uses(body.parameters[1]) != 1 or body.parameters[1] not in texts:
         return None
-    flat = [item for node in arguments[4:] for item in (parts(node) if node.type == "initializer_list" else [node])]
+    # The count and the keywords follow the arguments.
+    arguments = arguments[texts.index(body.parameters[1]) + 3 :]
+    flat = [item for node in arguments for item in (parts(node) if node.type == "initializer_list" else [node])]
     parameters = []
     for name, variable in zip(flat[::3], flat[2::3], strict=False):
         if is_null(name):

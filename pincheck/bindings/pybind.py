@@ -12,7 +12,7 @@ from pincheck.bindings.cpp.machine import Machine
 from pincheck.bindings.cpp.names import last_segment
 from pincheck.bindings.cpp.operands import has_own_error, is_conditional, literal_of
 from pincheck.bindings.cpp.values import Attribute, Call, Expression, Keyword, Scope, Value
-from pincheck.bindings.pybind_generated import container_methods, enum_members, operator_names
+from pincheck.bindings.pybind_generated import container_constructors, container_methods, enum_members, operator_names
 from pincheck.bindings.pybind_signatures import Overload, signature_of
 from pincheck.bindings.syntax import text_of
 from pincheck.model.definition import Definition, DefinitionKind
@@ -108,15 +108,13 @@ class Pybind:
             target = Attribute(self._scopes.get(target.name.rpartition(".")[0], target), target.name.rpartition(".")[2])
         if not isinstance(target, Attribute):
             return None
-        span = at.frame.span(at.node)
+        span, symbol = at.frame.span(at.node), target.scope.member(target.name or "")
         if isinstance(value, Attribute) and value.name and value.scope.member(value.name) in self.table.entries:
             value = Scope(value.scope.member(value.name), value.scope.module)
         if isinstance(value, Scope) and value.name:
-            if value.name != target.scope.member(target.name or ""):
+            if value.name != symbol:
                 self._define(target.scope, target.name, Definition("alias", type=value.name, span=span))
-        elif name := self._define(
-            target.scope, target.name, Definition("constant", value=literal_of(at.node), span=span)
-        ):
+        elif name := self._define(target.scope, target.name, self.table.constant(symbol, literal_of(at.node), span)):
             self._overloads.pop(name, None)
             if target.name in ("__init__", "__new__", "__getattr__"):
                 self.machine.escape(target.scope)
@@ -249,9 +247,11 @@ class Pybind:
             if base and options & {"is_arithmetic", "is_flag"}:
                 base = "enum." + "Int" * ("is_arithmetic" in options) + ("Flag" if "is_flag" in options else "Enum")
             return Definition("enum", bases=(base,) if isinstance(base, str) else (), span=call.span)
-        # Code that was not understood may have added a constructor, as `bind_vector` does.
-        is_whole = call.name.startswith("class") and declared.name not in self.machine.escaped
-        signatures = self._callable("class", declared.constructors, call.span).signatures if is_whole else ()
+        written = self._callable("class", declared.constructors, call.span).signatures
+        generated = (replace(s, span=call.span) for s in container_constructors(call.name, self.is_nanobind))
+        # Code that was not understood may have added a constructor.
+        is_whole = declared.name not in self.machine.escaped and len(written) == len(declared.constructors)
+        signatures = (*generated, *written) if is_whole else ()
         return Definition("class", signatures, tuple(declared.bases), span=call.span)
 
     def _find_bases(self, declared: _Class) -> None:

@@ -43,6 +43,13 @@ def container_methods(binder: str, is_nanobind: bool) -> dict[str, Definition]:
     return methods | dict.fromkeys(views, Definition("constant"))
 
 
+def container_constructors(binder: str, is_nanobind: bool) -> tuple[Signature, ...]:
+    """An empty one, and one from another container or an iterable."""
+    if (binder, is_nanobind) not in _CONTAINERS:
+        return ()
+    return tuple(map(_signature, [""] if (binder, is_nanobind) == ("bind_map", False) else ["", "_", "_"]))
+
+
 def _signature(listed: str) -> Signature:
     pairs = [item.partition("=") for item in listed.split(",") if item]
     return Signature(

@@ -86,6 +86,9 @@ class _Writer:
             self.table.entries[owner] = Definition("module", span=module.span)
             if module.is_open or not module.members or "__getattr__" in module.members:
                 self.table.open.add(owner)
+            # PyO3 lists every name, those with underscores too.
+            exported = None if module.is_open else repr(list(module.members))
+            self.table.entries[f"{owner}.__all__"] = Definition("constant", value=exported, span=module.span)
             for member, listed in module.members.items():
                 values, symbol = list(dict.fromkeys(listed)), f"{owner}.{member}"
                 value, items = values[0], [item for item in values if isinstance(item, Item)]

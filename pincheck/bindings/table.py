@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from pincheck.model.definition import Definition
+from pincheck.model.span import Span
 
 Entry = Definition | Callable[[], Definition]
 
@@ -21,6 +22,12 @@ class Table:
         if callable(entry):
             entry = self.entries[name] = entry()
         return entry
+
+    def constant(self, name: str, value: str | None, span: Span) -> Definition:
+        """Its value is unknown if another branch gave it another."""
+        earlier = self.entries.get(name)
+        is_agreed = earlier is None or (isinstance(earlier, Definition) and earlier.value == value)
+        return Definition("constant", value=value if is_agreed else None, span=span)
 
     def members(self, name: str) -> Iterable[str]:
         return members_of(self.entries, name)

@@ -180,12 +180,16 @@ def specialised(functions: list[Found], callee: Written) -> list[Found]:
     """The explicit specialisation that a call's template arguments pick, or else the templates themselves."""
     given = template_arguments(last_segment(callee.text), callee.context)
     general = [found for found in functions if found.entity.templates]
-    if not given or len(general) in (0, len(functions)) or "?" in (wanted := _arguments_key(given, 0)):
+    if not given or len(general) in (0, len(functions)):
         return functions
+    wanted = _arguments_key(given, 0)
     keys = [_arguments_key([Written(text, f.context) for text in f.entity.instance], 0) for f in functions]
     if any(not key and not found.entity.templates for key, found in zip(keys, functions, strict=True)):
         return functions
-    return [found for key, found in zip(keys, functions, strict=True) if key == wanted] or general
+    # Only the part before the first unknown can tell them apart.
+    known, unknown, _ = wanted.partition("?")
+    chosen = [found for key, found in zip(keys, functions, strict=True) if key and key.startswith(known)]
+    return [*chosen, *general] if unknown or not chosen else chosen
 
 
 def find_initialiser(written: Written) -> Found | None:

@@ -31,6 +31,7 @@ class Statement(Struct, frozen=True, array_like=True):
 def read_statements(text: str, path: str) -> list[Statement]:
     bodies = list(parse(text, ".pxd" in path))
     statements = [Statement("open", "")] if bodies[0] is None or _DYNAMIC.search(text) else []
+    statements += [Statement("define", "__all__")] if "__all__." in text else []
     for names in re.findall(r"^[ \t]+global[ \t]+([\w, \t]+)", text, re.M):
         statements += [Statement("define", name) for name in re.findall(r"\w+", names)]
     stack = [(body, "") for body in reversed(bodies) if body is not None]
@@ -172,4 +173,11 @@ def _assignment(name: str, value: Any, owner: str, span: Span) -> Statement:
         )
     if target := dotted(value):
         return Statement("define", owner + name, Definition("alias", type=target, span=span))
-    return Statement("define", owner + name, Definition("constant", value=literal(value), span=span))
+    written = literal(value)
+    if name == "__all__" and kind_of(value) in ("ListNode", "TupleNode"):
+        items = [literal(item) or "" for item in value.args]
+        written = f"[{', '.join(items)}]" if all(items) and not value.mult_factor else None
+    elif written in ("[]", "{}"):
+        # Other code fills it.
+        written = None
+    return Statement("define", owner + name, Definition("constant", value=written, span=span))

@@ -158,6 +158,9 @@ class Module:
         self.depth: int = parent.depth + 1 if parent else 0
         self._macros: dict[str, Tokens] = {}
         self.imports: dict[str, list[list[str]]] = {}
+        self._public: set[tuple[str, ...]] = set()
+        self._globs: list[tuple[Module, bool]] | None = None
+        self._found: dict[tuple[str, ...], list[Item]] = {}
 
     @property
     def is_body(self) -> bool:
@@ -188,6 +191,7 @@ class Module:
             elif kind == "use_declaration":
                 for bound, path in imported(node):
                     self.imports.setdefault(bound, []).append(path)
+                    self._public.update([(bound, *path)] if _is_public(node) else ())
             elif kind == "macro_invocation" and re.search("(create|import)_exception", field_text(node, "macro")):
                 kind, name = EXCEPTION, "".join(map(name_in, separated(code.inside(node))[1:2]))
             elif kind == "macro_invocation" and not self.is_body:
@@ -219,39 +223,64 @@ class Module:
 
     def find(self, path: Sequence[str]) -> list[Item]:
         """Functions, types and modules have separate namespaces, and `cfg` may give a name several meanings."""
-        return [found for found in self._find(path, {}, 0) if isinstance(found, Item)]
+        if tuple(path) not in self._found:
+            self._found[tuple(path)] = [found for found in self._find(path, {}, 0) if isinstance(found, Item)]
+        return self._found[tuple(path)]
+
+    def _globbed(self, depth: int) -> list[tuple[Module, bool]]:
+        """Each with whether it is passed on by `pub use`."""
+        if self._globs is None:
+            # One glob may start from a name that an earlier one brings.
+            self._globs = []
+            for path in self.imports.get("*", ()):
+                is_public = ("*", *path) in self._public
+                self._globs += [(module, is_public) for module in _modules(self._find(path, {}, depth + 1))]
+        return self._globs
 
     def _find(self, path: Sequence[str], seen: _Seen, depth: int) -> list[Item | Module]:
         if not path or depth > MOST_NESTED:
             return []
         found = self._named(path[0], seen, depth)
-        if not _modules(found) and (other := self.crate.dependency(path[0])):
+        # Only a crate that uses PyO3 can hold anything that Python sees.
+        if not _modules(found) and (other := self.crate.dependency(path[0])) and "pyo3" in other._dependencies:
             found = [*found, other.root]
         for name in path[1:]:
             found = [inner for module in _modules(found) for inner in module._named(name, seen, depth)]
         return list(dict.fromkeys(found))
 
-    def _named(self, name: str, seen: _Seen, depth: int) -> list[Item | Module]:
+    def _named(self, name: str, seen: _Seen, depth: int, only_public: bool = False) -> list[Item | Module]:
         outer = self.parent if self.is_body else None
         if name in ("crate", "self", "super") and not outer:
             return [module for module in [{"crate": self.crate.root, "self": self}.get(name, self.parent)] if module]
-        if (self, name) not in seen:
+        if (key := (self, name, only_public)) not in seen:
+            own = self.contents.by_name.get(name, ())
             # Imports may lead back here, and then see what has been found so far.
-            found = seen[self, name] = list(self.contents.by_name.get(name, ()))
+            found = seen[key] = [item for item in own if not only_public or _is_public(item.node)]
             for path in self.imports.get(name, ()):
-                found += self._find(path, seen, depth + 1)
-            for path in self.imports.get("*", ()):
-                found += [] if found else self._find([*path, name], seen, depth + 1)
+                found += self._find(path, seen, depth + 1) if not only_public or (name, *path) in self._public else ()
+            is_settled = found or name in self.imports or depth > MOST_NESTED
+            for module, is_public in () if is_settled else self._globbed(depth):
+                if is_public or not only_public:
+                    found += module._named(name, seen, depth + 1, not self._is_inside(module))
+            found[:] = dict.fromkeys(found)
             found += outer._named(name, seen, depth) if outer and not found else []
-        return list(seen[self, name])
+        return list(seen[key])
+
+    def _is_inside(self, other: Module) -> bool:
+        return self is other or (self.parent is not None and self.parent._is_inside(other))
 
 
-_Seen = dict[tuple[Module, str], list[Item | Module]]
+_Seen = dict[tuple[Module, str, bool], list[Item | Module]]
 
 
 def _modules(found: Sequence[Item | Module]) -> list[Module]:
     each = (item.module.children.get(item) if isinstance(item, Item) else item for item in found)
     return [module for module in each if module]
+
+
+def _is_public(node: Node) -> bool:
+    """What a macro declares, such as an exception, is taken to be."""
+    return node.type == "macro_invocation" or any(child.type == "visibility_modifier" for child in node.children[:1])
 
 
 def _rules(code: Code, definition: Node) -> Tokens:
