@@ -1,5 +1,7 @@
 """Which checks apply to which use, gravest first, so that one fault is one finding."""
 
+from msgspec.structs import replace
+
 from pincheck.checks import (
     abstract_missing,
     argument_ignored,
@@ -12,8 +14,9 @@ from pincheck.checks import (
     result_mismatch,
 )
 from pincheck.checks._uses import Objection
-from pincheck.flow import classes
-from pincheck.flow.objects import Function, Native, Type, Unread
+from pincheck.flow import attributes, classes
+from pincheck.flow.objects import Function, Missing, Native, Type, Unread
+from pincheck.flow.session import Session
 from pincheck.model.finding import Finding
 from pincheck.uses.definitions import value_of
 from pincheck.uses.use import Invocation, Override, Reference, Unpacking, Use
@@ -39,6 +42,16 @@ def objection_to(use: Use) -> Objection | None:
     if isinstance(use, Unpacking):
         return result_mismatch.check(use)
     return override_mismatch.check(use) if isinstance(use, Override) else None
+
+
+def by_symbol(use: Reference, session: Session) -> Reference | None:
+    """A missing attribute at a revision where its receiver's class is not inferred, as if that were the same."""
+    owner = use.member.owner
+    if not (isinstance(use.member.value, Missing) and isinstance(owner, Type) and owner.package):
+        return None
+    cls = session.resolve(owner.symbol)
+    member = attributes.find(classes.any_instance(cls), use.name) if isinstance(cls, Type) else None
+    return replace(use, member=member) if member and member.owner and not isinstance(member.value, Missing) else None
 
 
 def presumed_by(use: Use) -> set[str]:

@@ -24,6 +24,8 @@ class Objection(Struct, frozen=True):
     """The decorators that were presumed to change nothing."""
     excuse: Callable[[], str] = str
     """Why it does not count after all."""
+    is_stubbed: bool = False
+    """Whether it rests on a stub, which may be out of date."""
 
 
 def found(

@@ -1,21 +1,20 @@
 """What the name of an argument says about the parameter that it is meant for."""
 
-import re
 from functools import cache
 
 from pincheck.python.nodes import Attribute, Call, Expression, Literal, Name, Operation
 from pincheck.python.origins import Locals
+from pincheck.uses.words import spelling
 
 ROLES = {"src": "dst", "dst": "src"}
 _SYNONYMS = {"source": "src", "srcs": "src", "sources": "src"} | dict.fromkeys(
     ("dest", "destination", "destinations", "dsts", "target", "targets", "tgt"), "dst"
 )
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 @cache
 def words(name: str) -> frozenset[str]:
-    return frozenset(_SYNONYMS.get(word, word) for word in map(str.lower, _WORD.findall(name)))
+    return frozenset(_SYNONYMS.get(word, word) for word in spelling(name))
 
 
 def names_of(node: Expression, known: Locals) -> list[frozenset[str]]:

@@ -3,9 +3,17 @@
 The call still runs, without what the argument asked for. Look for the parameter's new name in the signature.
 """
 
+import re
+
+from pincheck.api import stdlib
 from pincheck.checks._uses import called, found, listed, signature_note
+from pincheck.flow import imports
+from pincheck.flow.modules import Module
 from pincheck.flow.objects import Function
+from pincheck.flow.values import External
 from pincheck.model.finding import Finding
+from pincheck.python.nodes import Import
+from pincheck.python.walk import statements_in
 from pincheck.uses.use import Invocation, Slot
 
 CODE = "argument-ignored"
@@ -37,18 +45,30 @@ def _had_effect(use: Invocation, slot: Slot) -> bool:
             or callee.file.mentions(name, callee.header.end, callee.node.end)
             or callee.file.mentions("locals", callee.header.end, callee.node.end)
         )
-    return "read" in fates or (fates == {"stored"} and bool(slot.keyword) and _is_asked_for(use, slot.keyword))
+    is_kept = fates == {"stored"}
+    return "read" in fates or (bool(fates and slot.keyword) and not is_kept and _is_asked_for(use, slot.keyword))
 
 
 def _is_asked_for(use: Invocation, keyword: str) -> bool:
-    """A dict that is kept may be read, or spread into a call, anywhere in its package."""
-    providers = {
-        place.callee.scope.module.provider for place in use.trace.reached if isinstance(place.callee, Function)
-    }
-    return any(
-        provider.search(keyword, rf"['\"]{keyword}['\"]|[(,]\s*{keyword} *[=:,)]|\.{keyword}\b")
-        for provider in providers
-    )
+    """A dict that is kept may be read, or spread into a call, in its own folder or in whatever that imports."""
+    pattern = rf"['\"]{keyword}['\"]|[(,]\s*{keyword} *[=:,)]|\.{keyword}\b"
+    for module in {place.callee.scope.module for place in use.trace.reached if isinstance(place.callee, Function)}:
+        folder = module.location.source.rpartition("/")[0]
+        if any(path.rpartition("/")[0] == folder for path in module.provider.search(keyword, pattern)):
+            return True
+        nodes = (
+            node for node in statements_in(module.source.block if module.source else ()) if isinstance(node, Import)
+        )
+        for value in (imports.module_of(module.source, node) for node in nodes if module.source):
+            if not isinstance(value, Module):
+                is_asked = not (isinstance(value, External) and value.symbol.partition(".")[0] in stdlib.NAMES)
+            elif value.package != module.package:
+                is_asked = bool(value.provider.search(keyword, pattern))
+            else:
+                is_asked = value.source is None or re.search(pattern.encode(), value.source.file.data) is not None
+            if is_asked:
+                return True
+    return False
 
 
 def check(then: Invocation, now: Invocation) -> Finding | None:

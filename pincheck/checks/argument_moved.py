@@ -8,10 +8,12 @@ A parameter that was only renamed has not moved, and a shim that keeps the old o
 calls are right as they stand, record that with `pincheck accept PACKAGE`.
 """
 
+import re
 from collections.abc import Sequence
 
 from pincheck.checks._uses import called, found, signature_note
 from pincheck.checks._words import names_of, prefers
+from pincheck.flow.objects import Function
 from pincheck.flow.trace import Place
 from pincheck.model.finding import Finding
 from pincheck.model.signature import Kind
@@ -33,6 +35,20 @@ def _names(place: Place) -> list[str]:
     return [p.label for p in place.visible.parameters if p.kind not in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)]
 
 
+def _is_alias(was: Place, now: Place) -> bool:
+    """Renamed in place, with the old name kept as an optional parameter that feeds the new one."""
+    kept = next((p for p in now.signature.parameters if p.name == was.name), None)
+    if not isinstance(now.callee, Function) or kept is None or kept.default is None or now.name in _names(was):
+        return False
+    return (
+        re.search(
+            rf"\b{now.name} = {was.name}\b|{was.name}\W.{{0,80}}(?:renamed|deprecated).{{0,80}}\b{now.name}\b".encode(),
+            now.callee.file.data,
+        )
+        is not None
+    )
+
+
 def moved_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, Place, Place]]:
     """Each positional value that lands elsewhere, with the parameter that took it and the one that does."""
     moved = []
@@ -42,7 +58,8 @@ def moved_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, Place, Pl
         meant = {plain(place.name) for place in old.places} | set(map(plain, then.trace.shimmed(old.index)))
         taken = {plain(place.name) for place in new.places} | set(map(plain, now.trace.shimmed(new.index)))
         was, place = old.places[0], new.places[0]
-        if meant.isdisjoint(taken) and has_moved(was.name, place.name, _names(was), _names(place)):
+        is_moved = meant.isdisjoint(taken) and has_moved(was.name, place.name, _names(was), _names(place))
+        if is_moved and not _is_alias(was, place):
             moved.append((new, was, place))
     votes = {
         prefers(names_of(slot.argument.value, now.locals), was.name, place.name) == place.name

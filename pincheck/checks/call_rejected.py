@@ -7,6 +7,9 @@ Where a decorator or a metaclass cannot be followed, or the body raises because 
 to have been sound at an earlier pin.
 """
 
+from functools import partial
+
+from pincheck.flow.objects import Function
 from pincheck.checks._uses import Objection, called, found, listed, signature_note
 from pincheck.flow.trace import Place, Raised, Raises, Rejection
 from pincheck.model.finding import Finding
@@ -30,7 +33,9 @@ def check(use: Invocation) -> Objection | None:
     first, doubt = min(candidates, key=lambda pair: bool(pair[1] or (pair[0].rejection and pair[0].rejection.doubt)))
     rejection = first.rejection
     assert rejection is not None
-    return Objection(first.exception, lambda: _finding(use, rejection), rejection.doubt or doubt, rejection.opaque)
+    is_stubbed = isinstance(rejection.callee, Function) and rejection.callee.file.is_stub
+    finding = partial(_finding, use, rejection)
+    return Objection(first.exception, finding, rejection.doubt or doubt, rejection.opaque, is_stubbed=is_stubbed)
 
 
 def _finding(use: Invocation, rejection: Rejection) -> Finding:

@@ -30,7 +30,7 @@ def _omitted(use: Invocation) -> dict[str, Place]:
 
 def _is_renamed(was: Place, now: Place) -> bool:
     old, new = ([parameter.label for parameter in place.signature.parameters] for place in (was, now))
-    is_alike = called(was) == called(now) and was.index == now.index and len(old) == len(new)
+    is_alike = called(was) == called(now) and was.index == now.index
     return is_alike and was.name != now.name and not has_moved(was.name, now.name, old, new)
 
 

@@ -15,7 +15,7 @@ from pincheck.checks._uses import Objection, found
 from pincheck.flow import classes
 from pincheck.flow.attributes import MAYBE_SUBCLASS
 from pincheck.flow.memo import LEDGER
-from pincheck.flow.modules import DYNAMIC, Module
+from pincheck.flow.modules import DYNAMIC, STUB, Module
 from pincheck.flow.objects import Missing, Type
 from pincheck.model.finding import Finding
 from pincheck.uses.definitions import names_in
@@ -29,7 +29,7 @@ def check(use: Reference) -> Objection | None:
     if not isinstance(missing, Missing):
         return None
     return Objection(
-        missing.exception, lambda: _finding(use, missing), missing.doubt, excuse=lambda: _excuse(use, missing)
+        missing.exception, lambda: _finding(use, missing), missing.doubt, excuse=lambda: _excuse(use, missing), is_stubbed=missing.doubt == STUB
     )
 
 
@@ -51,7 +51,8 @@ def _excuse(use: Reference, missing: Missing) -> str:
     if is_module:
         assigned += rf"|modules\[['\"]{re.escape(owner.symbol)}\.{name}['\"]\] *="
     LEDGER.note("", "")
-    if use.frame.session.world.project.search(missing.name, assigned):
+    project = use.frame.session.world.project
+    if {*project.search(missing.name, assigned)} - {*project.search(missing.name, rf"\bdel +[\w.]+\.{name}\b")}:
         return "the project assigns it"
     if provider.search(missing.name, assigned):
         return f"{use.package} assigns it from outside"
@@ -62,7 +63,9 @@ def _excuse(use: Reference, missing: Missing) -> str:
         return missing.doubt if provider.search(missing.name, in_subclass) else ""
     files = [owner.source.file] if isinstance(owner, Module) and owner.source else []
     files += [entry.file for entry in classes.ancestors(owner)] if isinstance(owner, Type) else []
-    is_listed = any(re.search(rf"['\"]{name}['\"]".encode(), file.data) for file in files)
+    is_listed = any(
+        re.search(rf"(?<!get\()(?<!pop\()['\"]{name}['\"](?! in |\](?! *=[^=]))".encode(), file.data) for file in files
+    )
     return (
         missing.doubt
         if is_listed and (missing.doubt == DYNAMIC or "as it runs" in missing.doubt or "metaclass" in missing.doubt)

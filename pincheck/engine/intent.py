@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from pincheck.engine.outcome import Suspect
 from pincheck.engine.plan import Subject, Trial
 from pincheck.history.calls import Written
-from pincheck.history.intent import written_for
+from pincheck.history.intent import last_edited, written_for
 from pincheck.history.lineage import WORKING_TREE, Lineage
 from pincheck.history.timeline import Timeline, counterpart, is_same
 from pincheck.model.finding import Finding
@@ -34,6 +34,8 @@ def settle(
         number, is_certain = (
             written_for(versions, suspect.layouts, suspect.matter) if versions else (len(subject.earlier), True)
         )
+        if suspect.any_edit and versions:
+            number, is_certain = last_edited(versions), True
         finding = suspect.findings.get(number)
         if finding and not is_certain and finding.severity == "error":
             is_named = suspect.otherwise and suspect.otherwise.severity == "error"

@@ -52,6 +52,7 @@ def judge(trials: Sequence[Trial], path: str, statement: Statement) -> Outcome:
             thens = list(_thens(key, use, contrasts))
             if trial.own is None or not evidence.packages_of(use).isdisjoint(trial.own) or thens:
                 weigher.weigh(use, thens)
+        weigher.apply_rules()
     return outcome
 
 
@@ -64,7 +65,10 @@ def _reaches(lineup: Lineup, packages: Collection[str]) -> bool:
 
 def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]]) -> Iterator[Then]:
     for contrast, uses in contrasts:
-        if (then := uses.get(key)) is not None:
+        then = uses.get(key)
+        if isinstance(use, Reference) and (then is None or then.unchecked):
+            then = evidence.by_symbol(use, contrast.lineup.session) or then
+        if then is not None:
             involved = [use.package, *sorted(evidence.packages_of(use) | evidence.packages_of(then))]
             if package := next((package for package in involved if package in contrast.changed), ""):
                 opened = contrast.lineup.opened(package)
@@ -74,6 +78,13 @@ def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]])
 class _Weigher:
     def __init__(self, outcome: Outcome, trial: Trial, index: int) -> None:
         self._outcome, self._trial, self._index = outcome, trial, index
+        self._ruled: dict[Invocation, list[Then]] = {}
+
+    def apply_rules(self) -> None:
+        if self._ruled:
+            from pincheck.engine.ruling import Ruling
+
+            Ruling(self._outcome, self._trial, self._index, self._placed).apply(self._ruled)
 
     def weigh(self, use: Use, thens: list[Then]) -> None:
         reason = use.unchecked
@@ -86,6 +97,8 @@ class _Weigher:
             self._outcome.problems += [_hidden(use, lost, reason)] if lost else []
         elif not use.guards.reason:
             self._compare(use, thens, sound)
+            if isinstance(use, Invocation) and self._trial.lineup.shelf.rules.covers(use.package):
+                self._ruled[use] = sound
         is_counted = not (
             isinstance(use, Unpacking) or (isinstance(use, Reference) and use.is_called and objection is None)
         )

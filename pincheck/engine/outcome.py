@@ -22,6 +22,8 @@ class Suspect(Struct, frozen=True, array_like=True):
     matter: tuple[int, ...]
     findings: dict[int, Finding]
     otherwise: Finding | None = None
+    any_edit: bool = False
+    """Whether any edit of its values is a port, as for a change of meaning."""
 
 
 class Outcome(Struct, array_like=True):

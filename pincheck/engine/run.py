@@ -60,7 +60,10 @@ def _check(part: Part, progress: Progress) -> tuple[Outcome, list[Subject]]:
     trials = plan(workspace.shelf, code.provider, subjects, code.imported)
     options = workspace.options
     outcome = sweep(
-        code, trials, (subjects, workspace.settings.python, options.access, options.write_defaults), progress
+        code,
+        trials,
+        (subjects, workspace.settings.python, options.access, options.write_defaults, workspace.shelf.rules.key),
+        progress,
     )
     outcome.problems += problems
     if outcome.suspects:

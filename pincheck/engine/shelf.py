@@ -13,6 +13,7 @@ from pincheck.model.errors import NoVerdictError
 from pincheck.model.memo import Memo
 from pincheck.model.pin import Pin
 from pincheck.model.tree import Tree
+from pincheck.rules.book import Rulebook
 from pincheck.sources.kinds import SOURCE
 from pincheck.sources.store import Source, Store
 
@@ -36,9 +37,9 @@ class Opened(Struct, frozen=True, eq=False):
 
 
 class Shelf:
-    def __init__(self, store: Store, tree_at: Callable[[str], Tree], python: str) -> None:
+    def __init__(self, store: Store, tree_at: Callable[[str], Tree], python: str, rules: Rulebook) -> None:
         self.store, self.python, self._tree_at = store, python, tree_at
-        self._memo = Memo()
+        self.rules, self.memo = rules, Memo()
         self.asked: dict[Revision, Opened | NoVerdictError] = {}
 
     def open(self, revision: Revision) -> Opened:
@@ -50,12 +51,20 @@ class Shelf:
         if revision not in self.asked:
             try:
                 pin = self.exact(revision)
-                self.asked[revision] = self._memo.get(
+                self.asked[revision] = self.memo.get(
                     (pin.identity, pin.patches, revision.commit), lambda: self._open(pin, revision.commit)
                 )
             except NoVerdictError as error:
-                self.asked[revision] = error
+                self.asked[revision] = self._known(revision) or error
         return self.asked[revision]
+
+    def _known(self, revision: Revision) -> Opened | None:
+        if not self.rules.covers(revision.pin.package):
+            return None
+        from pincheck.engine.known import known_provider
+
+        found = known_provider(self.rules, revision.pin)
+        return Opened(*found, "rules") if found else None
 
     def held(self, revision: Revision) -> str:
         """Equal only for equal content. Empty if it cannot be read."""

@@ -17,6 +17,7 @@ from pincheck.model.options import Options, Settings
 from pincheck.model.pin import Pin
 from pincheck.model.tree import Tree
 from pincheck.pins.find import Project, find_build_pins, find_projects
+from pincheck.rules.book import load_rules
 from pincheck.settings.names import normalised, suggestion
 from pincheck.sources.commit import CommitTree
 from pincheck.sources.folder import FolderTree
@@ -29,7 +30,7 @@ class Workspace:
         self.root, self.settings, self.options = root, settings, options
         self.tree = tree or FolderTree(root, settings.exclude)
         self.store = Store(options.access, settings.python, root)
-        self.shelf = Shelf(self.store, self._tree_at, settings.python)
+        self.shelf = Shelf(self.store, self._tree_at, settings.python, load_rules(root, settings.rules))
 
     @cached_property
     def repository(self) -> Repository | None:

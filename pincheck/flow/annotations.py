@@ -201,7 +201,8 @@ def _class_variables(instance: Instance, owner: Type | None, depth: int = 0) -> 
     own = dict(zip(_parameters(cls), instance.types, strict=False))
     if cls is owner:
         return own
-    for node, base in zip(cls.base_nodes, cls.bases(), strict=False):
+    for node in cls.base_nodes:
+        base = cls.evaluate(node.operands[0] if isinstance(node, Operation) and node.operator == "[]" else node)
         if isinstance(base, Type) and classes.inherits(base, owner):
             described = _describe(Context(cls.scope, UNKNOWN, own), node)
             return _class_variables(described, owner, depth + 1) if isinstance(described, Instance) else {}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pincheck.flow import annotations as annotated
 from pincheck.flow import calls, classes, containers, namespace, operators, statements
-from pincheck.flow.expressions import evaluate
+from pincheck.flow import expressions
 from pincheck.flow.frame import END, Frame, Scope, merged
 from pincheck.flow.memo import LEDGER, remember
 from pincheck.flow.objects import (
@@ -52,7 +52,7 @@ _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 def default_of(function: Function, formal: Formal) -> Value:
     node = formal.default
-    return UNKNOWN if node is None else Lazy(lambda _: evaluate(Frame(function.scope, function.node.start), node))
+    return UNKNOWN if node is None else Lazy(lambda _: expressions.evaluate(Frame(function.scope, function.node.start), node))
 
 
 def receiver_of(function: Function) -> Value | None:
@@ -235,6 +235,8 @@ def result(function: Function, arguments: Arguments) -> Value:
     if returns is not None and function.package and function.file.text(returns) in _NO_RESULT:
         return UNKNOWN
     found = _inferred(function, arguments)
+    if isinstance(found, Raises) and isinstance(described, Unknown) and function.scope.owner is None:
+        return found
     if any(isinstance(member, Unknown) for member in members(found)):
         fallback = described if not isinstance(described, Unknown) else annotated.stubbed(function, arguments)
         if not isinstance(fallback, Unknown) and fallback is not NONE:

@@ -133,6 +133,8 @@ def _result(frame: Frame, node: Call, callee: Value, arguments: Arguments) -> Va
 def _invoke(frame: Frame, callee: Value, arguments: Arguments, how: Settle) -> Value:
     target = how(callee)
     name = session.idiom(target)
+    if name in ("os.environ.get", "os.getenv") and frame.module.package and frame.function is None:
+        return arguments.get(1, "default", NONE)  # A package is read as it loads with no switch set.
     if name in intrinsics.KNOWN or isinstance(target, External):
         return intrinsics.call(frame.session, name, arguments, None, how)
     if isinstance(target, containers.Method):

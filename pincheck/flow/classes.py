@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from pincheck.flow import declared, expressions, fields, namespace, session
+from pincheck.flow import declared, expressions, fields, modules, namespace, session
 from pincheck.flow.frame import END, Frame, Scope
 from pincheck.flow.memo import Memo, remember
 from pincheck.flow.objects import Instance, Subclass, Type, Unread, core
@@ -15,12 +15,14 @@ from pincheck.python.nodes import Assign, Call, ClassDef, Expression, FunctionDe
 from pincheck.python.walk import last_name
 
 _ADD_NOTHING = frozenset({"builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC"})
+_FORMS = ("Generic", "Protocol", "object")
 _NOT_KNOWN: tuple[Value, Value] | None = UNKNOWN, UNKNOWN
 _STORES = re.compile(
     rb"\b(?:self|cls)\.(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=))|\bas self\.(\w+)|\bself\.(\w+) *: *\w"
 )
 _MAKES_ATTRIBUTES = re.compile(
-    rb"setattr(?:__)?\(|__dict__|\bvars\(|\blocals\(|__class__ *=[^=]|__getattribute__|\bexec\b"
+    rb"setattr(?:__)?\(|(?<!in self)\.__dict__(?!\.(?:get|pop|items|keys|copy)\b)|\bvars\(|\blocals\(|__class__ *=[^=]"
+    rb"|__getattribute__|\bexec\b"
 )
 
 
@@ -51,7 +53,9 @@ class Class(Type):
     def bases(self) -> Sequence[Value]:
         def compute() -> list[Value]:
             nodes = [n.operands[0] if isinstance(n, Operation) and n.operator == "[]" else n for n in self.base_nodes]
-            found = [present(self.evaluate(node)) for node in nodes]
+            found = [
+                present(self.evaluate(node)) for node in nodes if not (self.file.is_stub and last_name(node) in _FORMS)
+            ]
             return [
                 v[0] if len(v) == 1 and isinstance(v[0], Type | External) and v[0] is not self else UNKNOWN
                 for v in found
@@ -214,7 +218,7 @@ def _doubt(cls: Type) -> str:
         if meta is not None and not (isinstance(meta, External) and meta.symbol == "abc.ABCMeta"):
             return f"{entry.node.name} has a metaclass"
         if entry.file.is_stub:
-            return "a stub may leave names out"
+            return modules.STUB
         data, name = entry.file.data, entry.node.name.encode()
         is_passed = re.search(
             rb"^\S.*[(, ]" + name + rb"[,)]|setattr\(\s*" + name, data[entry.node.end :], re.MULTILINE

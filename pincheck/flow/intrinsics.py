@@ -215,7 +215,8 @@ def _descriptor(call: Invocation) -> Value:
 def _same(call: Invocation) -> Value:
     """Gives its first argument back, or with options only, a decorator that does."""
     first = call.at(0)
-    return first if isinstance(core(first), Function | Type | Native) else _IDENTITY
+    takes_options = call.name.endswith(("lru_cache", "deprecated", "dataclass_transform", "same-signature"))
+    return _IDENTITY if takes_options and not isinstance(core(first), Function | Type | Native) else first
 
 
 def _context_manager(call: Invocation) -> Value:

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from pincheck.flow.session import Session
 
 DYNAMIC = "the module makes names as it runs"
+STUB = "a stub may leave names out"
 _MAKES_NAMES = re.compile(
     rb"globals\(\)(?!\s*(?:\.get\b|\.copy|\.items|\.keys|\.values|:|\[[^\]\n]*\](?!\s*=[^=])))"
     rb"|modules(?:\[|\.get\()__name__|^\s*exec\b|^\S.*(?:locals|vars)\(\)"
@@ -71,7 +72,7 @@ class Module(Value):
     @cached_property
     def declarations(self) -> Declarations | None:
         """Read for a wheel only if it has no stubs, since that takes the sdist."""
-        if self.location.source or (self.provider.is_built and self._is_stubbed()):
+        if self.location.source or (self.provider.is_built and self.session.trusts_stubs and self._is_stubbed()):
             return None
         return self.provider.compiled(self.symbol)
 
@@ -171,6 +172,8 @@ class Module(Value):
             typed = self._typed(name)
             if typed is not None and not isinstance(described := force(typed), Unknown):
                 return described
+            if isinstance(value, Unread) and (child := self.submodule(name)) is not None:
+                return child
             if isinstance(value, Missing) and self.provider.is_project:
                 return UNKNOWN
             if isinstance(value, Unknown) and self.package and not (value.probe or isinstance(value, Unread)):
@@ -209,8 +212,8 @@ class Module(Value):
             return Unread(self.hidden, self.package), ""
         return Missing(self, name, self.package, self.doubt), ""
 
-    def _compiled_imports(self) -> list[Declarations]:
-        """A compiled module may add names to the package that imports it."""
+    def _loaded_binaries(self) -> list[Module]:
+        """A compiled module may add names to a package that does little but import it."""
         if not (self.source and self.location.folders and self.package) or len(self.source.block) > 5:
             return []
         loads = [statement for statement in self.source.block if isinstance(statement, Import)]
@@ -219,7 +222,10 @@ class Module(Value):
             for s in loads
             for value in (imports.module_of(self.source, s), imports.bound(self.source, s).value)
         ]
-        return [m.declarations for m in loaded if isinstance(m, Module) and m.location.is_binary and m.declarations]
+        return [module for module in loaded if isinstance(module, Module) and module.location.is_binary]
+
+    def _compiled_imports(self) -> list[Declarations]:
+        return [module.declarations for module in self._loaded_binaries() if module.declarations]
 
     @property
     def hidden(self) -> str:
@@ -269,8 +275,9 @@ class Module(Value):
         if self.location.is_namespace and not self.declarations:
             return f"other distributions can add to {self.symbol}"
         if not self.source:
-            return "" if self.declarations else "a stub may leave names out"
-        if self.provider.is_project or _MAKES_NAMES.search(self.source.file.data):
+            return "" if self.declarations else STUB
+        is_filled = any(not module.declarations for module in self._loaded_binaries())
+        if self.provider.is_project or is_filled or _MAKES_NAMES.search(self.source.file.data):
             return DYNAMIC
         inherited = (m.doubt for m in self.starred() if isinstance(m, Module) and not imports.exports_exactly(m))
         return next(filter(None, inherited), "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, cached_property
 
 import tomli
 
@@ -17,12 +17,18 @@ from pincheck.model.shipped import shipped_rules
 
 
 class Session:
-    def __init__(self, world: World, compared: frozenset[str] = frozenset()) -> None:
+    def __init__(self, world: World, compared: frozenset[str] = frozenset(), *, trusts_stubs: bool = True) -> None:
         self.world = world
         self.compared = compared
         """The packages that are read at more than one revision."""
+        self.trusts_stubs = trusts_stubs
+        """Whether a wheel's stubs stand in for its compiled source, which takes the sdist."""
         self.memo: Memo = {}
         self._modules: dict[tuple[Provider, str], modules.Module] = {}
+
+    @cached_property
+    def without_stubs(self) -> Session:
+        return Session(self.world, self.compared, trusts_stubs=False)
 
     def module(self, location: Location) -> modules.Module:
         key = location.provider, location.source or location.base

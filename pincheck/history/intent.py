@@ -34,6 +34,16 @@ def written_for(
     return revision, is_certain
 
 
+def last_edited(versions: Sequence[tuple[int, Written]]) -> int:
+    """The revision in force when the call's values last changed, or the order in which it unpacks its result."""
+    revision = versions[0][0]
+    for (_, old), (in_force, new) in pairwise(versions):
+        before, after = (sorted(passed.origin for passed in call.arguments.values()) for call in (old, new))
+        if before != after or _is_rearranged(old.targets, new.targets):
+            revision = in_force
+    return revision
+
+
 def _is_rearranged(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
     return len(old) != len(new) or any(name in old and old[index] != name for index, name in enumerate(new))
 

@@ -1,13 +1,16 @@
 """Whether two defaults of a parameter mean the same."""
 
+import re
+
 from pincheck.flow import bodies, containers, declared, expressions
 from pincheck.flow.frame import Frame
 from pincheck.flow.objects import Function, Instance, Type, core
 from pincheck.flow.trace import Place
-from pincheck.flow.values import External, Items, Table, Value, force
+from pincheck.flow.values import Const, External, Items, Table, Value, force
 from pincheck.python.nodes import Assign, Expression, If, Name, Operation
 from pincheck.python.walk import dotted, statements_in, subexpressions
 
+_SENTINEL = re.compile(r"(?i)(?:default|unset|missing|sentinel|no_?value|not_?given|not_?set|undefined)_*$")
 _EMPTY = ("empty",)
 
 
@@ -16,7 +19,10 @@ def differ(old: Place, new: Place) -> bool:
     if "..." in texts or (texts[0] == texts[1] and not texts[0].replace(".", "").isidentifier()):
         return False
     before, after = _meanings(old), _meanings(new)
-    if not before or not after or (texts[0] == texts[1] and (len(before) > 1 or len(after) > 1)):
+    if bool(before) != bool(after):
+        # A sentinel that the body is not seen to replace stands for something that the caller cannot choose.
+        return (before or after)[0] is not None and bool(_SENTINEL.search(texts[bool(before)]))
+    if not before or (texts[0] == texts[1] and (len(before) > 1 or len(after) > 1)):
         return False
     if before[0] is None and after[0] is None:
         return False
@@ -31,7 +37,11 @@ def _meanings(place: Place) -> list[object]:
         formal = function.header.formals[place.index]
         frame = Frame(function.scope.enclosing())
         replacements = [expressions.evaluate(frame, node) for node in _replacements(function, formal.name)]
-        values = [bodies.default_of(function, formal), *replacements]
+        default = force(bodies.default_of(function, formal))
+        is_placeholder = not isinstance(default, Const) or default.value is None
+        values = [default, *(replacements if is_placeholder else ())]
+        if _SENTINEL.search(place.signature.parameters[place.index].default or "") and not isinstance(default, Const):
+            values = replacements
     else:
         values = [declared.literal(place.signature.parameters[place.index].default or "")]
     return [meaning for value in values if (meaning := _meaning(force(value))) is not containers.OPAQUE]

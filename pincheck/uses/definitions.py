@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pincheck.flow.session import Session  # isort: skip
+from pincheck.flow.session import Session
 from pincheck.flow import attributes, classes, containers, declared, modules
 from pincheck.flow.objects import Arguments, Bound, Function, Instance, Missing, Native, Partial, Type, core
 from pincheck.flow.values import Unknown, Value, force

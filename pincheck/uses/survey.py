@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from pincheck.flow import session as sessions  # isort: skip
+from pincheck.flow import session as sessions
 from pincheck.flow import bodies, classes, conditions, expressions, imports, statements
 from pincheck.flow.frame import Frame, Guards
 from pincheck.flow.namespace import Namespace
@@ -41,11 +41,17 @@ class Surveyor:
         self._session = scope.module.session
         self._locals: Locals = scope.memo.setdefault(Locals, Locals(scope.block))
         self._results: dict[Value, Invocation] = {}
-        self._runs_annotations = b"import annotations" not in scope.file.data
+        self._runs_annotations = b"import annotations" not in scope.file.data and self._session.world.python < (3, 14)
 
     def run(self, frame: Frame, block: nodes.Block) -> None:
         frame.observer = self
         statements.run(frame, block)
+        for node in block:
+            is_annotated = isinstance(node, nodes.Assign) and not isinstance(
+                node.annotation, nodes.Name | nodes.Literal
+            )
+            if is_annotated and isinstance(node, nodes.Assign) and node.annotation and self._runs_annotations:
+                expressions.evaluate(frame, node.annotation)
         frame.observer = None
 
     def enter(self, function: Function, guards: Guards) -> None:
@@ -143,7 +149,7 @@ class Surveyor:
     def _run_at_definition(self, function: Function) -> Iterator[nodes.Expression]:
         header = function.header
         found = [formal.default for formal in header.formals]
-        if self._runs_annotations and self._session.world.python < (3, 14):
+        if self._runs_annotations:
             found += [header.returns, *(formal.annotation for formal in header.formals)]
         return (node for node in found if node is not None and not isinstance(node, nodes.Name | nodes.Literal))
 

@@ -1,0 +1,91 @@
+"""A use as rules see it: the names that it goes by, and what it gives each parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from msgspec import Struct
+
+from pincheck.flow import declared
+from pincheck.flow.memo import remember
+from pincheck.flow.objects import core
+from pincheck.flow.values import UNKNOWN, Value
+from pincheck.model.signature import Kind
+from pincheck.python.nodes import Expression, Operation
+from pincheck.python.origins import Locals
+from pincheck.uses.definitions import value_of
+from pincheck.uses.use import Invocation, Slot
+
+
+class Given(Struct, frozen=True):
+    value: Value
+    node: Expression | None = None
+    """As it is written, where that can be told."""
+    is_passed: bool | None = True
+    """False for a default. None if only some paths pass it."""
+
+
+class Site:
+    def __init__(self, use: Invocation) -> None:
+        self.use = use
+        self.locals: Locals = use.locals
+
+    @cached_property
+    def _symbols(self) -> set[str]:
+        use = self.use
+        return {use.symbol, _symbol(use.callee), _symbol(use.trace.target or UNKNOWN)} - {""}
+
+    def is_one_of(self, patterns: Iterable[str]) -> bool:
+        """A name stands for its definition, however that is imported or inherited."""
+        names = {symbol.rpartition(".")[2] for symbol in self._symbols}
+        for pattern in patterns:
+            parent, _, last = pattern.rpartition(".")
+            for symbol in (f"{parent}.{name}" for name in sorted(names) if fnmatchcase(name, last)):
+                if symbol in self._symbols or self._defined_as(symbol) in self._symbols:
+                    return True
+        return False
+
+    def _defined_as(self, symbol: str) -> str:
+        session = self.use.frame.session
+        return remember(session.memo, ("defined as", symbol), lambda: _symbol(value_of(session, symbol)), "")
+
+    @cached_property
+    def parameters(self) -> set[str]:
+        return {p.label for place in self.use.trace.reached for p in place.visible.parameters}
+
+    @cached_property
+    def given(self) -> dict[str, Given]:
+        use, found = self.use, dict[str, Given]()
+        arguments, values = use.arguments, use.arguments.values
+        for slot in use.slots:
+            is_sure = slot.keyword not in arguments.possible
+            given = Given(values[slot.index] if is_sure else UNKNOWN, self._written(slot), is_sure or None)
+            for name in (*(place.name for place in slot.places), slot.keyword):
+                found.setdefault(name, given)
+        for parameter in use.target.visible.parameters if use.target else ():
+            is_open = arguments.more_keywords or (arguments.more_positional and parameter.kind <= Kind.EITHER)
+            if parameter.default is not None and not is_open:
+                found.setdefault(parameter.label, Given(declared.literal(parameter.default), None, False))
+        return found
+
+    def get(self, name: str) -> Given:
+        is_open = self.use.arguments.more_keywords or self.use.arguments.more_positional
+        return self.given.get(name) or Given(UNKNOWN, None, None if is_open else False)
+
+    def _written(self, slot: Slot) -> Expression | None:
+        if not slot.argument.stars:
+            return slot.argument.value
+        *_, source = self.locals.chain(slot.argument.value)
+        origins = self.use.origins
+        origin = origins[slot.index]
+        is_display = isinstance(source, Operation) and source.operator in ("tuple", "list")
+        if isinstance(source, Operation) and is_display and len(source.operands) == origins.count(origin):
+            return source.operands[slot.index - origins.index(origin)]
+        return None
+
+
+def _symbol(value: Value) -> str:
+    symbol: str = getattr(core(value), "symbol", "")
+    return symbol.removesuffix(".__init__").removesuffix(".__new__")

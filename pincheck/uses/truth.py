@@ -1,0 +1,117 @@
+"""Decides a rule's condition for one use, with the constants that the evaluator knows."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice, product
+
+from pincheck.flow import containers, declared, expressions, operators
+from pincheck.flow.frame import Frame
+from pincheck.flow.memo import LEDGER
+from pincheck.flow.objects import Instance
+from pincheck.flow.values import UNKNOWN, Const, Items, Table, Value, force, members, present
+from pincheck.python.nodes import Name, With
+from pincheck.python.walk import last_name, statements_in
+from pincheck.rules.conditions import Path, Term, parse_condition
+from pincheck.uses.following import follow
+from pincheck.uses.sites import Site
+
+_MOST_CASES = 256
+_STORE = rb"\.%b\s*[-+*/]*=(?!=)"
+
+
+def truth(site: Site, text: str) -> bool | None:
+    """It must hold for each item of a list, and is false only if it is so whichever path made the values."""
+    condition = parse_condition(text)
+    answers = set()
+    for case in islice(product(*(_values(site, term) for term in condition.terms.values())), _MOST_CASES):
+        outcomes = set()
+        for values in islice(product(*map(members, case)), _MOST_CASES):
+            frame = Frame(site.use.frame.home)
+            frame.env = dict(zip(condition.terms, values, strict=True))
+            outcomes.add(operators.truth(force(expressions.evaluate(frame, condition.test))))
+        answers.add(outcomes.pop() if len(outcomes) == 1 else None)
+    return False if False in answers else None if None in answers else True
+
+
+def shown(site: Site, text: str) -> dict[str, str]:
+    """The constant that each parameter of a condition has, where it has one."""
+    names = (str(term.path[0]) for term in parse_condition(text).terms.values() if not term.function)
+    values = {name: containers.constant(_at(site, (name,))[0]) for name in names}
+    return {name: repr(value) for name, value in values.items() if value is not containers.OPAQUE}
+
+
+def _values(site: Site, term: Term) -> list[Value]:
+    first, frame = str(term.path[0]), site.use.frame
+    if term.function == "mentions":
+        LEDGER.note(frame.file.path, "")
+        return [Const("".join(first.split()).encode() in b"".join(frame.file.data.split()))]
+    if term.function == "within":
+        return [Const(_is_within(site, first))]
+    found = _at(site, term.path)
+    if term.function == "given":
+        return [_is_given(site, first, value) for value in found]
+    if term.function == "type":
+        return [_type(value) for value in found]
+    if term.function == "len":
+        return [Const(len(v.items)) if isinstance(v, Items) and v.exact else operators.fold(len, v) for v in found]
+    return found
+
+
+def _is_within(site: Site, name: str) -> bool:
+    frame, start = site.use.frame, site.use.node.start
+    block = frame.function.body if frame.function else frame.file.outline.statements
+    managers = [s.manager for s in statements_in(block) if isinstance(s, With) and s.start <= start < s.end]
+    return name in map(last_name, (*managers, *getattr(frame.function and frame.function.node, "decorators", ())))
+
+
+def _is_given(site: Site, name: str, value: Value) -> Value:
+    given, function = site.get(name), site.use.frame.function
+    if not given.is_passed:
+        return UNKNOWN if given.is_passed is None else Const(False)
+    if len(present(value)) < len(members(value)):
+        return UNKNOWN if present(value) else Const(False)
+    optional = [formal.name for formal in function.header.formals if formal.default] if function else []
+    return UNKNOWN if isinstance(given.node, Name) and given.node.id in optional else Const(True)
+
+
+def _type(value: Value) -> Value:
+    if isinstance(value, Instance):
+        return Const(value.cls.symbol.rpartition(".")[2])
+    if isinstance(value, Const):
+        return Const(type(value.value).__name__)
+    return Const(value.kind) if isinstance(value, Items) else Const("dict") if isinstance(value, Table) else UNKNOWN
+
+
+def _at(site: Site, path: Path) -> list[Value]:
+    found = [force(site.get(str(path[0])).value)]
+    for step in path[1:]:
+        found = [force(part) for value in found for part in _parts(site, value, step)]
+    return [force(value.constant) if isinstance(value, Instance) and value.constant else value for value in found]
+
+
+def _parts(site: Site, value: Value, step: str | int) -> list[Value]:
+    if isinstance(value, Items) and isinstance(step, int):
+        return [value.items[step] if value.exact and -len(value.items) <= step < len(value.items) else UNKNOWN]
+    if isinstance(value, Items):
+        return [_argument(site, force(item), str(step)) for item in value.items] or [UNKNOWN]
+    if isinstance(value, Table):
+        return [UNKNOWN if step in value.possible else value.entries.get(step, UNKNOWN)]
+    return [_argument(site, value, str(step))]
+
+
+def _argument(site: Site, value: Value, name: str) -> Value:
+    """What an object was made with, unless the file may have changed that since."""
+    file = site.use.frame.file
+    LEDGER.note(file.path, "")
+    if not isinstance(value, Instance) or value.arguments is None or re.search(_STORE % name.encode(), file.data):
+        return UNKNOWN
+    arguments = value.arguments
+    trace = follow(site.use.frame.session, value.cls, arguments)
+    for index, places in trace.landings.items():
+        if any(place.name == name for place in places):
+            return UNKNOWN if name in arguments.possible else arguments.values[index]
+    if arguments.more_keywords or arguments.more_positional:
+        return UNKNOWN
+    defaults = (p.default for place in trace.reached for p in place.visible.parameters if p.label == name)
+    return declared.literal(next(defaults, None) or "...")
