@@ -1,0 +1,97 @@
+"""Holds the sound uses of one statement to the rules of their packages."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from pincheck.checks._breaches import breaches
+from pincheck.engine.outcome import Outcome, Suspect
+from pincheck.engine.plan import Trial
+from pincheck.engine.shelf import Revision, Shelf
+from pincheck.model.finding import Finding
+from pincheck.model.report import Unchecked
+from pincheck.python.walk import last_name
+from pincheck.rules.applicability import Edition, holds
+from pincheck.rules.schema import Rule, each
+from pincheck.uses.sites import Site
+from pincheck.uses.use import Invocation
+
+if TYPE_CHECKING:
+    from pincheck.engine.judge import Then
+
+
+class Ruling:
+    def __init__(self, outcome: Outcome, trial: Trial, index: int, placed: Callable[[Finding], Finding]) -> None:
+        self._outcome, self._trial, self._index, self._placed = outcome, trial, index, placed
+        self._shelf = trial.lineup.shelf
+
+    def apply(self, uses: Mapping[Invocation, Sequence["Then"]]) -> None:
+        sites = [Site(use) for use in uses]
+        crossed = (*self._outcome.findings, *(s.otherwise for s in self._outcome.suspects))
+        faulted = {finding.span for finding in crossed if finding and finding.severity == "error"}
+        for site in sites:
+            use = site.use
+            rules = [rule for file in self._shelf.rules.files_of(use.package).values() for rule in file.rule]
+            # One fault is one finding, so a milder rule does not repeat a graver one of its kind.
+            gravest: dict[object, Finding] = {}
+            for rule in sorted(rules, key=lambda rule: rule.severity != "error"):
+                for finding in breaches(site, rule, sites) if use.span not in faulted else ():
+                    earlier = gravest.get((finding.span, finding.code))
+                    if rule.changed:
+                        self._across(site, rule, finding, uses[use])
+                    elif not (earlier and earlier.severity != finding.severity) and self._applies(site, rule):
+                        gravest[finding.span, finding.code] = finding
+                        self._outcome.findings.append(self._placed(finding))
+
+    def _applies(self, site: Site, rule: Rule) -> bool:
+        use = site.use
+        answer = applies_at(self._shelf, self._trial.lineup.revisions[use.package], rule)
+        if answer is None:
+            self._undecided(use, rule)
+        return bool(answer)
+
+    def _undecided(self, use: Invocation, rule: Rule) -> None:
+        reason = f"it breaks the rule {rule.id}, and this pin does not show whether that applies"
+        self._outcome.unchecked.append(Unchecked(use.span, use.package, use.symbol, reason))
+
+    def _across(self, site: Site, rule: Rule, finding: Finding, thens: Sequence["Then"]) -> None:
+        """History decides, among the earlier revisions that lie on the other side of the change."""
+        use, subject = site.use, self._trial.subjects[site.use.package]
+        findings = {}
+        for then in thens:
+            is_open = then.number and (rule.severity == "error" or subject.is_recent(then.number))
+            if is_open and then.package == use.package and isinstance(then.use, Invocation):
+                earlier = next(c.lineup for c in self._trial.contrasts if c.numbers.get(use.package) == then.number)
+                now, was = (
+                    each_site.parameters.issuperset(each(rule.applies.parameters))
+                    and applies_at(self._shelf, lineup.revisions[use.package], rule)
+                    for each_site, lineup in ((site, self._trial.lineup), (Site(then.use), earlier))
+                )
+                if now is None or was is None:
+                    self._undecided(use, rule)
+                elif now != was:
+                    side = "before" if now else "after"
+                    note = "was", f"written for {then.label}, {side} the change"
+                    findings[then.number] = self._placed(replace(finding, notes=(note, *finding.notes)))
+        if findings:
+            place = use.frame.file.path, last_name(use.call), use.node.start, use.node.end
+            self._outcome.suspects.append(Suspect(*place, self._index, use.package, {}, (), findings, any_edit=True))
+
+
+def applies_at(shelf: Shelf, revision: Revision, rule: Rule) -> bool | None:
+    return shelf.memo.get((revision, rule), lambda: holds(rule.applies, _edition(shelf, revision)))
+
+
+def _edition(shelf: Shelf, revision: Revision) -> Edition:
+    opened, pin = shelf.open(revision), revision.pin
+    provider = opened.provider
+    if opened.origin == "rules":
+        return Edition(provider.version)
+
+    def contains(commit: str) -> bool:
+        history = shelf.store.upstream(pin)
+        found = history.lookup(commit.lower())
+        return found is not None and history.is_ancestor(found, opened.resolved)
+
+    return Edition(provider.version, provider.tree, provider.is_built, contains if pin.kind == "git" else None)
