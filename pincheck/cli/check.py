@@ -11,6 +11,7 @@ from pincheck.model.options import Options
 EXAMPLES = """\
   pincheck                           check the project in this folder
   pincheck --pin httpx==0.28.0       see what moving a pin would break
+  pincheck --fix                     port the callers after a pin has moved
   pincheck --output sarif=out.sarif  print text, and write SARIF too
   pincheck --write-baseline known.json
                                      from now on, with --baseline known.json,
@@ -32,6 +33,10 @@ def configure(parser: ArgumentParser) -> None:
     add("--fail-on", metavar="SEVERITY", choices=("error", "warning"), help="error (the default) or warning")
     add("--baseline", metavar="FILE", type=Path, help="pass over the findings that this file lists")
     add("--write-baseline", metavar="FILE", type=Path, help="list today's findings in this file")
+    add = parser.add_argument_group("porting callers").add_argument
+    add("--fix", action="store_true", help="port the uses that have a faithful port, and report the rest")
+    add("--diff", action="store_true", help="print the same as a patch, and change no file")
+    add("--write-defaults", action="store_true", help="with either, also write out each old default that changed")
     add_access(parser)
 
 
@@ -47,8 +52,13 @@ def run(arguments: Namespace) -> int:
         deep=arguments.deep,
         ranges=arguments.ranges,
         installed=arguments.installed,
+        write_defaults=arguments.write_defaults,
     )
     terms = Terms(arguments.fail_on, arguments.baseline, arguments.write_baseline)
+    if arguments.fix or arguments.diff or arguments.write_defaults:
+        from pincheck.cli import porting
+
+        return porting.run(arguments, options, terms)
     with progress() as step:
         report = gate(arguments.path, options, terms, step)
     return deliver(report, arguments)

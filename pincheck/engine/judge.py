@@ -120,6 +120,7 @@ class _Weigher:
             was = signature_note("was", witness.use.target) if isinstance(witness.use, Invocation) else []
             notes = (*(was or [("was", "there at" if isinstance(use, Reference) else "right at")]), *finding.notes)
             finding = _dated(replace(finding, notes=notes), witness)
+            finding = _with_port(finding, sound, use, sound)
         self._outcome.findings.append(self._placed(finding))
         return ""
 
@@ -132,11 +133,11 @@ class _Weigher:
             if then.number or self._trial.own is None or evidence.is_ignored(then.use, use):
                 lasting, as_written = evidence.changes(then.use, use, is_recent=is_recent)
                 if as_written and then.number and not (settled and settled.severity == "error" != as_written.severity):
-                    findings[then.number] = self._placed(_dated(as_written, then))
+                    findings[then.number] = self._placed(_with_port(_dated(as_written, then), [then], use, sound))
                 if (change := lasting or (None if then.number else as_written)) and not (
                     settled and settled.severity == "error"
                 ):
-                    settled = self._placed(_dated(change, then))
+                    settled = self._placed(_with_port(_dated(change, then), sound, use, sound))
         call = use.source if isinstance(use, Unpacking) else use
         if findings and isinstance(call, Invocation):
             package = next(then.package for then in sound if then.number in findings)
@@ -179,6 +180,12 @@ def _dated(finding: Finding, then: Then) -> Finding:
     gap = " " if finding.code == "name-missing" else "  "
     notes = tuple((title, f"{text}{gap}{then.label}" if title == "was" else text) for title, text in finding.notes)
     return replace(finding, notes=notes, package=then.package)
+
+
+def _with_port(finding: Finding, thens: list[Then], use: Use, sound: list[Then]) -> Finding:
+    from pincheck.fixes.offer import with_port
+
+    return with_port(finding, [t.use for t in thens if t.number], use, [t.use for t in sound if not t.number])
 
 
 def _hidden(use: Use, then: Then, reason: str) -> str:

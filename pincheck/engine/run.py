@@ -24,9 +24,12 @@ from pincheck.settings.names import normalised, suggestion
 Progress = Callable[[str], None]
 
 
-def run(root: Path, settings: Settings, options: Options, progress: Progress, tree: Tree | None = None) -> Report:
+def run(root: Path, settings: Settings, options: Options, progress: Progress) -> Report:
+    return check(Workspace(root, settings, options), progress)
+
+
+def check(workspace: Workspace, progress: Progress) -> Report:
     progress("reading pins")
-    workspace = Workspace(root, settings, options, tree)
     problems = [problem for part in workspace.parts for problem in part.project.problems]
     parts = [part for part in workspace.parts if part.pins or workspace.previews]
     if not problems:
@@ -62,7 +65,7 @@ def _check(part: Part, progress: Progress) -> tuple[Outcome, list[Subject]]:
     outcome = sweep(
         code,
         trials,
-        (subjects, workspace.settings.python, options.access, options.write_defaults, workspace.shelf.rules.key),
+        (subjects, workspace.settings.python, options.access, workspace.shelf.rules.key),
         progress,
     )
     outcome.problems += problems

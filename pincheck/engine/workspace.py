@@ -32,6 +32,12 @@ class Workspace:
         self.store = Store(options.access, settings.python, root)
         self.shelf = Shelf(self.store, self._tree_at, settings.python, load_rules(root, settings.rules))
 
+    def varied(self, options: Options, tree: Tree) -> "Workspace":
+        """For another check, which shares the sources that are open."""
+        other = Workspace(self.root, self.settings, options, tree)
+        other.store, other.shelf, other.repository = self.store, self.shelf, self.repository
+        return other
+
     @cached_property
     def repository(self) -> Repository | None:
         return Repository.find(self.root, offline=self.options.access.offline)
@@ -47,7 +53,7 @@ class Workspace:
             return []
         from pincheck.pins.requirement import parse_requirement
 
-        return [parse_requirement(text) for text in self.options.pins]
+        return [parse_requirement(pin) if isinstance(pin, str) else pin for pin in self.options.pins]
 
     def _tree_at(self, commit: str) -> Tree:
         repository = self.repository

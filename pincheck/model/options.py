@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from pincheck.model.finding import Severity
+from pincheck.model.pin import Pin
 
 FailOn = Literal["error", "warning"]
 
@@ -61,7 +62,7 @@ class Access(Struct, frozen=True):
 class Options(Struct, frozen=True):
     access: Access = Access()
     base: str = ""
-    pins: tuple[str, ...] = ()
+    pins: tuple[str | Pin, ...] = ()
     """Requirements to check in place of today's pins."""
     only: tuple[str, ...] = ()
     extra: str = ""
@@ -69,4 +70,4 @@ class Options(Struct, frozen=True):
     ranges: bool = False
     installed: bool = False
     write_defaults: bool = False
-    """Whether a changed default gets an edit that writes out the old one."""
+    """Whether porting also writes out each old default that has changed."""
