@@ -70,8 +70,7 @@ def mutate(text, words, rng):
 def read(reader, files, modules):
     tree = UncachedTree({path: text.encode("utf-8", "replace") for path, text in files.items()})
     top_level_modules(tree)
-    for module in modules:
-        module_listing(tree, module, reader)
+    return [module_listing(tree, module, reader) for module in modules]
 
 
 def fuzz(reader, seeds, seconds, rng, output):

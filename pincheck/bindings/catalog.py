@@ -75,8 +75,6 @@ def locate(files: Files, catalog: Catalog, name: str) -> Entry | None:
     named = [target for target in catalog.targets if target.last_name == last]
     placed = [target for target in named if target.allows(name)]
     sources = [path for target in placed for path in target.sources]
-    if path := _cython_by_path(files, name):
-        return Entry("cython", path, last)
     if not placed and any(_is_credible(files, target) for target in named):
         return None
     if manifests := [path for path in sources if path.endswith("Cargo.toml")]:
@@ -154,13 +152,14 @@ def _unnamed(catalog: Catalog, sources: list[str], is_placed: bool) -> list[Entr
     return [entry for entry in unnamed if entry.path in sources or is_only_module]
 
 
-def _cython_by_path(files: Files, name: str) -> str | None:
+def locate_by_path(files: Files, name: str) -> Entry | None:
+    """A Cython file that lies where the import name says. Finding it reads nothing."""
     tails = [name.replace(".", "/") + end + suffix for end in ("", "/__init__") for suffix in CYTHON_SOURCES]
     for tail in tails:
         for path in sorted(files.ending_in(tail), key=len):
             root = path[: -len(tail)]
             if not is_aside(root) and f"{root}__init__.py" not in files:
-                return path
+                return Entry("cython", path, stem(path))
     return None
 
 

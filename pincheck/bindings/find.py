@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pincheck.bindings.answers import Answers
-from pincheck.bindings.catalog import Catalog, Entry, locate, read_catalog, top_level_names
+from pincheck.bindings.catalog import Catalog, Entry, locate, locate_by_path, read_catalog, top_level_names
 from pincheck.bindings.files import C_SOURCES, CYTHON_SOURCES, Files
 from pincheck.bindings.stored import remember
 from pincheck.bindings.table import Table, unread_module
@@ -65,9 +65,11 @@ class _Modules:
 
     def _locate(self, name: str) -> Answers | None:
         key = self.tree.key and f"{self.tree.key} {name}"
-        (entry,) = remember(
-            "compiled-entry", key, tuple[Entry | None], lambda: (locate(self.files, self.catalog, name),)
-        )
+
+        def search() -> tuple[Entry | None]:
+            return (locate_by_path(self.files, name) or locate(self.files, self.catalog, name),)
+
+        (entry,) = remember("compiled-entry", key, tuple[Entry | None], search)
         if entry:
             return Answers(key, name, lambda focus: self._read(entry, name, focus))
         parent = self.module(name.rpartition(".")[0])

@@ -17,6 +17,7 @@ from pincheck.model.span import Span
 
 MOST_NESTED = 120
 MOST_STEPS = 200_000
+MOST_ARMS = 16
 
 _SAME_VALUE = re.compile(
     r"unwrap|expect|clone(_ref)?|(as|to|into)_(ref|borrowed|any|owned|string|str|bound|py\w*|object|gil_ref)|into"
@@ -272,7 +273,8 @@ class Builder:
     def _helper(self, path: list[str], arguments: list[Value], frame: _Frame) -> Value:
         takes_a_module = any(isinstance(value, PyModule) for value in arguments)
         self.altered.update(value for value in arguments if isinstance(value, Item))
-        functions = [item for item in frame.module.find(path) if item.kind == "function_item"]
+        found = frame.module.find(path)
+        functions = [item for item in found if item.kind == "function_item"] if len(found) <= MOST_ARMS else []
         if path[0] in frame.variables or not functions:
             _escape(*arguments)
             return None

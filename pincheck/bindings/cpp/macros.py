@@ -9,7 +9,8 @@ from pincheck.bindings.brackets import STRING, closing, split
 from pincheck.bindings.cpp.conditions import INCLUSION
 
 MOST_NESTED = 40
-MOST_EXPANDED_CHARACTERS = 2_000_000
+# How many characters the macros of a file may add: a base, and so many for each of its own.
+EXPANSION_BASE, EXPANSION_RATE = 200_000, 20
 
 _DEFINITION = re.compile(r"(\w+)(?:\(([^)]*)\))?(.*)", re.S)
 _WORD = re.compile(STRING + r"|\w+")
@@ -40,7 +41,7 @@ def defined_macros(pieces: Iterable[tuple[str, str]]) -> dict[str, Macro]:
 
 def expand_file(pieces: list[tuple[str, str]], outer: Mapping[str, Macro], fixed: Mapping[str, Macro]) -> str:
     """The code of a file. It may redefine the `outer` macros, but not the `fixed` ones."""
-    expander = _Expander({**outer, **fixed})
+    expander = _Expander({**outer, **fixed}, EXPANSION_BASE + EXPANSION_RATE * sum(len(text) for _, text in pieces))
     done: list[str] = []
     pending: list[str] = []
     own: dict[str, Macro] = {}
@@ -62,9 +63,8 @@ def expand_file(pieces: list[tuple[str, str]], outer: Mapping[str, Macro], fixed
 
 
 class _Expander:
-    def __init__(self, macros: dict[str, Macro]) -> None:
-        self.macros = macros
-        self.budget = MOST_EXPANDED_CHARACTERS
+    def __init__(self, macros: dict[str, Macro], budget: int) -> None:
+        self.macros, self.budget = macros, budget
 
     def expand(self, text: str, active: frozenset[str] = frozenset(), depth: int = 0) -> str:
         """A use past the limits stays as it is written, like that of an unknown macro."""

@@ -6,19 +6,23 @@ from collections.abc import Iterator
 from io import StringIO
 from typing import Any
 
-from pincheck.bindings.brackets import STRING
+from pincheck.model.limits import NESTING_DEPTH
 
 MOST_STATEMENTS = 5000
 INCLUDE, CONSTANT = "__pincheck_include__", "__pincheck_constant__"
 
 _BRANCH = re.compile(r"([ \t]*)(?:IF|ELIF|ELSE)\b[^#]*:\s*(?:#.*)?$")
 _STATEMENT = re.compile(r"^([ \t]*)(?:include[ \t]+(?=['\"])|(DEF)[ \t]+)", re.M)
-# Strings, comments and decorators are stepped over, so that no statement is cut inside or after one.
+_LONG_STRING = r"(\"{3}|'{3})(?:\\.|[^\\])*?(?:\1|\Z)"
+_NOT_CODE = _LONG_STRING + r"|\"(?:[^\"\\\n]|\\.)*\"|'(?:[^'\\\n]|\\.)*'|#[^\n]*"
+# A decorator is stepped over, so that it stays with its definition.
 _TOP_LEVEL = re.compile(
-    r"(\"{3}|'{3})(?:\\.|[^\\])*?(?:\1|\Z)|" + STRING + r"|#[^\n]*|^@[^\n]*\n"
-    r"|(?P<boundary>\n)(?=@|(?!else|elif|except|finally)[A-Za-z_])",
-    re.M | re.S,
+    _NOT_CODE + r"|^@[^\n]*\n|(?P<boundary>\n)(?=@|(?!else|elif|except|finally)[A-Za-z_])", re.M | re.S
 )
+_NESTING = re.compile(
+    _NOT_CODE + r"|\\\n|(?P<mark>[-+~*&<(){}\[\],]|\b(?:not|or|and|else|lambda|await)\b|\n[ \t]*)", re.S
+)
+_BRACKET_WEIGHT = 5
 
 
 def parse(text: str, is_pxd: bool) -> Iterator[Any]:
@@ -33,7 +37,36 @@ def parse(text: str, is_pxd: bool) -> Iterator[Any]:
         line += text.count("\n", start, end)
 
 
+def _is_too_deep(text: str) -> bool:
+    """The parser recurses in C for brackets, blocks and some operators, and would overflow the stack."""
+    outer: list[int] = []
+    depth = 0
+    for found in _NESTING.finditer(text):
+        mark = found["mark"]
+        if not mark:
+            continue
+        if mark in "([{":
+            depth += _BRACKET_WEIGHT
+            outer.append(depth)
+        elif mark in ")]}":
+            depth = outer.pop() - _BRACKET_WEIGHT if outer else 0
+        elif mark == ",":
+            depth = outer[-1] if outer else depth
+        elif mark[0] == "\n":
+            depth = depth if outer else len(mark)
+        else:
+            depth += 1
+            if outer and mark == "lambda":
+                # The commas between its parameters do not end it.
+                outer[-1] += 1
+        if depth > NESTING_DEPTH * _BRACKET_WEIGHT:
+            return True
+    return False
+
+
 def _parse(text: str, is_pxd: bool, line: int) -> Any:
+    if _is_too_deep(text):
+        return None
     from Cython.Compiler import Errors, Parsing, Scanning, TreeFragment
 
     cython: Any = (Errors, Parsing, Scanning, TreeFragment)
