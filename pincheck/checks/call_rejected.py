@@ -9,8 +9,8 @@ to have been sound at an earlier pin.
 
 from functools import partial
 
-from pincheck.flow.objects import Function
 from pincheck.checks._uses import Objection, called, found, listed, signature_note
+from pincheck.flow.objects import Function
 from pincheck.flow.trace import Place, Raised, Raises, Rejection
 from pincheck.model.finding import Finding
 from pincheck.model.signature import Kind

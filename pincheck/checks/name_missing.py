@@ -29,7 +29,11 @@ def check(use: Reference) -> Objection | None:
     if not isinstance(missing, Missing):
         return None
     return Objection(
-        missing.exception, lambda: _finding(use, missing), missing.doubt, excuse=lambda: _excuse(use, missing), is_stubbed=missing.doubt == STUB
+        missing.exception,
+        lambda: _finding(use, missing),
+        missing.doubt,
+        excuse=lambda: _excuse(use, missing),
+        is_stubbed=missing.doubt == STUB,
     )
 
 

@@ -1,6 +1,6 @@
 """Checks one top-level statement: evaluates it at each revision, and weighs the evidence for each use."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from pincheck.engine.outcome import Outcome, Suspect
 from pincheck.engine.plan import Contrast, Trial
 from pincheck.flow.guards import catches
 from pincheck.flow.memo import LEDGER, import_bits
+from pincheck.flow.session import Session
 from pincheck.model.finding import Finding
 from pincheck.model.pin import short_revision
 from pincheck.model.report import Unchecked
@@ -32,22 +33,22 @@ class Then(Struct, frozen=True):
 
 
 def judge(trials: Sequence[Trial], path: str, statement: Statement) -> Outcome:
-    surveys: dict[Lineup, dict[Key, Use]] = {}
+    surveys: dict[Session, dict[Key, Use]] = {}
 
-    def uses_at(lineup: Lineup) -> dict[Key, Use]:
-        if lineup not in surveys:
-            scope = lineup.session.module(lineup.session.world.of_file(path)).source
+    def uses_in(session: Session) -> dict[Key, Use]:
+        if session not in surveys:
+            scope = session.module(session.world.of_file(path)).source
             assert scope is not None
-            surveys[lineup] = survey(scope, statement)
-        return surveys[lineup]
+            surveys[session] = survey(scope, statement)
+        return surveys[session]
 
     outcome, first = Outcome(), trials[0].lineup
     for index, trial in enumerate(trials):
         if trial.own is not None and not _reaches(first, trial.own):
             continue
-        uses = uses_at(trial.lineup)
-        contrasts = [(c, uses_at(c.lineup)) for c in trial.contrasts if _reaches(trial.lineup, c.changed)]
-        weigher = _Weigher(outcome, trial, index)
+        uses = uses_in(trial.lineup.session)
+        contrasts = [(c, uses_in(c.lineup.session)) for c in trial.contrasts if _reaches(trial.lineup, c.changed)]
+        weigher = _Weigher(outcome, trial, index, uses_in)
         for key, use in uses.items():
             thens = list(_thens(key, use, contrasts))
             if trial.own is None or not evidence.packages_of(use).isdisjoint(trial.own) or thens:
@@ -76,7 +77,10 @@ def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]])
 
 
 class _Weigher:
-    def __init__(self, outcome: Outcome, trial: Trial, index: int) -> None:
+    def __init__(
+        self, outcome: Outcome, trial: Trial, index: int, uses_in: Callable[[Session], dict[Key, Use]]
+    ) -> None:
+        self._uses_in = uses_in
         self._outcome, self._trial, self._index = outcome, trial, index
         self._ruled: dict[Invocation, list[Then]] = {}
 
@@ -115,6 +119,9 @@ class _Weigher:
         witness = next((then for then in sound if objection.opaque <= evidence.presumed_by(then.use)), None)
         if reason := use.guards.reason or (objection.doubt if witness is None else "") or objection.excuse():
             return reason
+        by_source = self._uses_in(use.frame.session.without_stubs).get(use.key) if objection.is_stubbed else None
+        if by_source and not (by_source.unchecked or evidence.objection_to(by_source)):
+            return ""
         finding = objection.finding()
         if witness is not None:
             was = signature_note("was", witness.use.target) if isinstance(witness.use, Invocation) else []

@@ -217,7 +217,9 @@ def _bound(owner: Value, raw: Value, instance: Instance | None, holder: Value) -
             return UNKNOWN
         return inferred(lambda: calls.invoke(function.scope.module.session, raw.function, Arguments([instance]), None))
     if isinstance(raw, Function) or (isinstance(raw, Decorated) and isinstance(core(raw), Function)):
-        return Bound(raw, instance) if instance else raw
+        return Bound(raw, instance) if instance and not classes.is_interface(owner) else raw
+    if isinstance(raw, Type) and isinstance(holder, Subclass) and isinstance(owner, classes.Class):
+        return raw if isinstance(raw, classes.Class) and raw.scope is owner.namespace else Subclass(raw, is_likely=True)
     if isinstance(raw, declared.Method) and instance is None:
         return Unknown("a compiled method is called through its class", raw.package)
     if isinstance(raw, Instance) and isinstance(raw.cls, classes.Class) and classes.lookup(raw.cls, "__get__"):
@@ -278,6 +280,8 @@ def _data(
         own = [force(value) for value in bodies.constructed(instance).get(name, ())]
         stored = own if own and len(own) >= len(stored) else stored
     values = [force(value) for value in (*stored, *on_class)]
+    if writers and any(isinstance(value, Bound) for value in on_class):
+        values.append(UNKNOWN)
     joined = _changeable(join_all([value for value in values if value is not CYCLE or len(values) == 1]))
     package = writers[0].package if writers else found[0].package if found else ""
     is_vague = all(isinstance(m, Unknown) for m in present(joined)) and joined is not PARAMETER

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pincheck.flow import annotations as annotated
-from pincheck.flow import calls, classes, containers, namespace, operators, statements
-from pincheck.flow import expressions
+from pincheck.flow import calls, classes, containers, expressions, namespace, operators, statements
 from pincheck.flow.frame import END, Frame, Scope, merged
 from pincheck.flow.memo import LEDGER, remember
 from pincheck.flow.objects import (
@@ -52,7 +51,11 @@ _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 def default_of(function: Function, formal: Formal) -> Value:
     node = formal.default
-    return UNKNOWN if node is None else Lazy(lambda _: expressions.evaluate(Frame(function.scope, function.node.start), node))
+    return (
+        UNKNOWN
+        if node is None
+        else Lazy(lambda _: expressions.evaluate(Frame(function.scope, function.node.start), node))
+    )
 
 
 def receiver_of(function: Function) -> Value | None:

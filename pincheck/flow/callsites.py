@@ -7,6 +7,7 @@ import re
 from pincheck.api.sites import MUTATORS
 from pincheck.flow import bodies, calls, containers, expressions, intrinsics, operators, session, statements
 from pincheck.flow.frame import Frame
+from pincheck.flow.memo import LEDGER
 from pincheck.flow.objects import Arguments, Function, Super, Type, core
 from pincheck.flow.trace import Raises, Trace, is_tracked
 from pincheck.flow.values import NONE, PROBE, UNKNOWN, External, Items, Lazy, Passed, Settle, Table, Value, force, peek
@@ -140,7 +141,11 @@ def _invoke(frame: Frame, callee: Value, arguments: Arguments, how: Settle) -> V
     if isinstance(target, containers.Method):
         return calls.invoke(frame.session, target, arguments, None)
     if how is force:
-        return calls.invoke(frame.session, target, arguments, None)
+        outer, LEDGER.specialised = LEDGER.specialised, max(LEDGER.specialised, frame.specialised)
+        try:
+            return calls.invoke(frame.session, target, arguments, None)
+        finally:
+            LEDGER.specialised = outer
     function = core(target)
     if isinstance(function, Function) and function.node.end - function.node.start < 2_000 and frame.trace is None:
         is_own = function.scope.module.provider is frame.module.provider

@@ -20,6 +20,7 @@ _NOT_KNOWN: tuple[Value, Value] | None = UNKNOWN, UNKNOWN
 _STORES = re.compile(
     rb"\b(?:self|cls)\.(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=))|\bas self\.(\w+)|\bself\.(\w+) *: *\w"
 )
+_FILLS_OTHERS = re.compile(rb"setattr\((?!self\b)\w+, *\w")
 _MAKES_ATTRIBUTES = re.compile(
     rb"setattr(?:__)?\(|(?<!in self)\.__dict__(?!\.(?:get|pop|items|keys|copy)\b)|\bvars\(|\blocals\(|__class__ *=[^=]"
     rb"|__getattribute__|\bexec\b"
@@ -159,6 +160,19 @@ def is_metaclass(cls: Type) -> bool:
     return has_base(cls, "builtins.type", "abc.ABCMeta", "enum.EnumMeta")
 
 
+def is_interface(cls: Value) -> bool:
+    """Whether it only describes methods, and so writes them without `self`."""
+    if not isinstance(cls, Class) or not cls.package:
+        return False
+
+    def compute() -> bool:
+        return UNKNOWN in order(cls) and not re.search(
+            rb"\(\s*(?:self|cls)\b", cls.file.data[cls.node.start : cls.node.end]
+        )
+
+    return remember(cls.memo, "interface", compute, False)
+
+
 def is_enum(cls: Type) -> bool:
     return any(isinstance(entry, External) and entry.symbol.startswith("enum.") for entry in order(cls))
 
@@ -224,7 +238,8 @@ def _doubt(cls: Type) -> str:
             rb"^\S.*[(, ]" + name + rb"[,)]|setattr\(\s*" + name, data[entry.node.end :], re.MULTILINE
         )
         is_passed = is_passed if is_passed and not is_passed[0].startswith((b"class ", b"def ", b"from ")) else None
-        if entry.opaque or is_passed or _MAKES_ATTRIBUTES.search(data, entry.node.start, entry.node.end):
+        is_filled = b"setattr(" in data and _FILLS_OTHERS.search(data) and not entry.stores
+        if entry.opaque or is_passed or is_filled or _MAKES_ATTRIBUTES.search(data, entry.node.start, entry.node.end):
             return f"{entry.node.name} gets attributes as it runs"
     return ""
 

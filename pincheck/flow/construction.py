@@ -25,7 +25,11 @@ def construct(session: Session, callee: Type | Subclass, arguments: Arguments, t
         new = classes.lookup(cls, "__new__") if isinstance(cls, classes.Class) and _has_new(cls) else None
         return Instance(cls, cls is callee and new is None, (), arguments)
     instance = classes.any_instance(cls, cls is callee)
-    with calls.doubting(trace, _doubt(cls) or ("" if cls is callee else calls.MAYBE_SUBCLASS)):
+    with calls.doubting(
+        trace,
+        _doubt(cls)
+        or (calls.MAYBE_SUBCLASS if isinstance(callee, Subclass) and (trace.depth or not callee.is_likely) else ""),
+    ):
         result = _initialise(session, cls, instance, arguments, trace)
         if cls is callee and not isinstance(result, Raises) and (names := classes.abstract_methods(cls)):
             owner = Native(cls.symbol, next(entry.package for entry in classes.order(cls) if entry.package), ())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
-from pincheck.flow.memo import Memo
+from pincheck.flow.memo import LEDGER, Memo
 from pincheck.flow.objects import Arguments, Function, Member, Type
 from pincheck.flow.trace import Raised, Trace
 from pincheck.flow.values import UNKNOWN, Narrowed, Value, join
@@ -101,6 +101,8 @@ class Frame:
         """What of the followed call decided the enclosing tests: its `shape`, or a `value`."""
         self.probed = False
         self.steps = 0
+        self.specialised = LEDGER.specialised
+        """Kept for the calls that wait, so that recursion through them ends too."""
 
     @property
     def symbol(self) -> str:

@@ -20,6 +20,7 @@ class Ledger:
         """A Bloom filter of what was read, so that passing on what a remembered answer read is one `or`."""
         self.cycles = 0
         self.nesting = 0
+        self.waiting = 0
         self.specialised = 0
         """How many calls are being evaluated for their own arguments, which nothing remembers."""
 

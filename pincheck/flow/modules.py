@@ -277,6 +277,7 @@ class Module(Value):
         if not self.source:
             return "" if self.declarations else STUB
         is_filled = any(not module.declarations for module in self._loaded_binaries())
+        is_filled |= any(f"modules[{q}{self.symbol}{q}]".encode() in self.source.file.data for q in "'\"")
         if self.provider.is_project or is_filled or _MAKES_NAMES.search(self.source.file.data):
             return DYNAMIC
         inherited = (m.doubt for m in self.starred() if isinstance(m, Module) and not imports.exports_exactly(m))

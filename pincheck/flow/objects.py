@@ -192,14 +192,16 @@ class Instance(Value):
 class Subclass(Value):
     """A class or any of its subclasses, as `cls` and `type[C]` are."""
 
-    __slots__ = ("cls", "package")
+    __slots__ = ("cls", "is_likely", "package")
 
-    def __init__(self, cls: Type) -> None:
+    def __init__(self, cls: Type, *, is_likely: bool = False) -> None:
         self.cls, self.package = cls, cls.package
+        self.is_likely = is_likely
+        """Whether it is this very class unless it was overridden, so that calls are held to its constructor."""
 
     @property
     def key(self) -> Hashable:
-        return "type", self.cls
+        return "type", self.cls, self.is_likely
 
 
 class Super(Value):

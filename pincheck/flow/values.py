@@ -8,6 +8,7 @@ from typing import Any
 from pincheck.flow.memo import LEDGER
 
 _MOST_ALTERNATIVES = 8
+_LONGEST_CHAIN = 250
 
 
 class Value:
@@ -120,19 +121,34 @@ class Lazy(Value):
         self._mask = 0
 
     def settle(self, how: Settle) -> Value:
-        slot = "_forced" if how is force else "_peeked"
-        value: Value | None = getattr(self, slot)
-        if value is None:
-            outer, LEDGER.mask = LEDGER.mask, 0
-            setattr(self, slot, CYCLE)
-            try:
-                value = how(self._compute(how))
-            finally:
-                setattr(self, slot, value)
-                self._mask |= LEDGER.mask
-                LEDGER.mask = outer
-        if self._mask:
-            LEDGER.mask |= self._mask
+        value = self._forced if how is force else self._peeked
+        if value is not None:
+            if self._mask:
+                LEDGER.mask |= self._mask
+            return value
+        if LEDGER.waiting > _LONGEST_CHAIN:
+            LEDGER.cycles += 1
+            return CYCLE
+        outer, LEDGER.mask = LEDGER.mask, 0
+        LEDGER.waiting += 1
+        if how is force:
+            self._forced = CYCLE
+        else:
+            self._peeked = CYCLE
+        try:
+            value = self._compute(how)
+            if isinstance(value, Lazy):
+                value = value.settle(how)
+        finally:
+            if how is force:
+                self._forced = value
+            else:
+                self._peeked = value
+            LEDGER.waiting -= 1
+            if mask := LEDGER.mask:
+                self._mask = self._mask | mask if self._mask else mask
+            if outer:
+                LEDGER.mask = outer | mask if mask else outer
         return value
 
 

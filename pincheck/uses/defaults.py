@@ -6,7 +6,7 @@ from pincheck.flow import bodies, containers, declared, expressions
 from pincheck.flow.frame import Frame
 from pincheck.flow.objects import Function, Instance, Type, core
 from pincheck.flow.trace import Place
-from pincheck.flow.values import Const, External, Items, Table, Value, force
+from pincheck.flow.values import Const, External, Items, Table, Value, force, members
 from pincheck.python.nodes import Assign, Expression, If, Name, Operation
 from pincheck.python.walk import dotted, statements_in, subexpressions
 
@@ -54,7 +54,7 @@ def _meaning(value: Value) -> object:
         isinstance(value, Items) and value.exact and not value.items
     ):
         return _EMPTY
-    named = core(value)
+    named = core(members(value)[0])
     if isinstance(named, Function | Type | External) and named.symbol.rpartition(".")[2].isidentifier():
         return "name", named.symbol.rpartition(".")[2].lstrip("_")
     known = containers.constant(value)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from pincheck.flow.session import Session
 from pincheck.flow import attributes, classes, containers, declared, modules
 from pincheck.flow.objects import Arguments, Bound, Function, Instance, Missing, Native, Partial, Type, core
+from pincheck.flow.session import Session
 from pincheck.flow.values import Unknown, Value, force
 from pincheck.model.definition import Definition, DefinitionKind
 from pincheck.model.signature import Signature

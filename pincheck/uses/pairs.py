@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pincheck.python import nodes
-from pincheck.python.nodes import Attribute, Block, Call, Expression, Name, Operation, Statement
+from pincheck.python.nodes import Block, Call, Expression, Name, Operation, Statement
 from pincheck.python.walk import dotted, expressions_of, last_name, statements_in, subexpressions, targets_of
 from pincheck.uses.sites import Site
+from pincheck.uses.words import unwrapped
 
-_WRAPPERS = ("byref", "pointer", "cast", "int", "addressof")
 _KEEPERS = ("append", "add", "setdefault", "put")
 _DEEPEST = 12
 _MOST_STATES = 64
@@ -26,7 +26,7 @@ _ONWARD = "", 0
 def subject(node: Expression, site: Site) -> str:
     """Equal for expressions that stand for one value, through other names and conversions."""
     for _ in range(_DEEPEST):
-        inner = _unwrapped(node)
+        inner = unwrapped(node)
         if inner is None and (source := site.locals.source(node)) is not None and _is_view(source):
             inner = source
         if inner is None:
@@ -39,16 +39,10 @@ def _text(node: nodes.Node, site: Site) -> str:
     return "".join(site.use.frame.file.text(node).split())
 
 
-def _unwrapped(node: Expression) -> Expression | None:
-    if isinstance(node, Call) and node.arguments and (last_name(node) in _WRAPPERS or last_name(node)[:2] == "c_"):
-        return None if isinstance(node.arguments[0].value, nodes.Literal) else node.arguments[0].value
-    return node.value if isinstance(node, Attribute) and node.name == "value" else None
-
-
 def _is_view(node: Expression) -> bool:
     """Whether working it out again gives the same value, as `x` and `x.data_ptr()` do."""
     is_address = isinstance(node, Call) and last_name(node).endswith(("ptr", "address")) and not node.arguments
-    return bool(dotted(node) or _unwrapped(node) or is_address)
+    return bool(dotted(node) or unwrapped(node) or is_address)
 
 
 def leak(opener: Site, closers: Sequence[Site], partners: Sequence[Site], names: Sequence[str]) -> int | None:

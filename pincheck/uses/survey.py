@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from pincheck.flow import session as sessions
 from pincheck.flow import bodies, classes, conditions, expressions, imports, statements
+from pincheck.flow import session as sessions
 from pincheck.flow.frame import Frame, Guards
 from pincheck.flow.namespace import Namespace
 from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing, Partial, Type, core

@@ -6,11 +6,12 @@ import re
 from itertools import islice, product
 
 from pincheck.flow import containers, declared, expressions, operators
+from pincheck.flow.foreign import Boxed
 from pincheck.flow.frame import Frame
 from pincheck.flow.memo import LEDGER
 from pincheck.flow.objects import Instance
 from pincheck.flow.values import UNKNOWN, Const, Items, Table, Value, force, members, present
-from pincheck.python.nodes import Name, With
+from pincheck.python.nodes import Call, Expression, Name, With
 from pincheck.python.walk import last_name, statements_in
 from pincheck.rules.conditions import Path, Term, parse_condition
 from pincheck.uses.following import follow
@@ -84,13 +85,36 @@ def _type(value: Value) -> Value:
 
 
 def _at(site: Site, path: Path) -> list[Value]:
-    found = [force(site.get(str(path[0])).value)]
+    given = site.get(str(path[0]))
+    found = [unboxed(site, given.value, given.node)]
     for step in path[1:]:
-        found = [force(part) for value in found for part in _parts(site, value, step)]
-    return [force(value.constant) if isinstance(value, Instance) and value.constant else value for value in found]
+        found = [unboxed(site, part, given.node) for value in found for part in _parts(site, value, step)]
+    return found
+
+
+def unboxed(site: Site, value: Value, node: Expression | None) -> Value:
+    """The number in an enum member or a ctypes scalar, which `node` is written for."""
+    value = force(value)
+    if isinstance(value, Boxed) and not value.is_pointer:
+        value = force(value.content) if node and _is_untouched(site, node) else UNKNOWN
+    return force(value.constant) if isinstance(value, Instance) and value.constant else value
+
+
+def _is_untouched(site: Site, node: Expression) -> bool:
+    """Whether no other code can have written to a ctypes scalar between its making and this use."""
+    while isinstance(node, Call):
+        if last_name(node).startswith("c_") or not node.arguments:
+            return last_name(node).startswith("c_")
+        node = node.arguments[0].value
+    name, frame, source = last_name(node), site.use.frame, site.locals.source(node)
+    if not (frame.function and isinstance(node, Name) and isinstance(source, Call)):
+        return name.isupper()
+    return len(re.findall(rf"\b{name}\b", frame.file.text(frame.function.node))) == 2
 
 
 def _parts(site: Site, value: Value, step: str | int) -> list[Value]:
+    if isinstance(value, Boxed):
+        return [value.content if step == "contents" else UNKNOWN]
     if isinstance(value, Items) and isinstance(step, int):
         return [value.items[step] if value.exact and -len(value.items) <= step < len(value.items) else UNKNOWN]
     if isinstance(value, Items):
