@@ -69,8 +69,10 @@ class CApi:
             self._added.append((scope, name, call.argument(2), call))
         elif _ADDS.fullmatch(call.name) and (table := _indexed(call.argument(1), "ml_name")):
             self._methods(scope.name, table, "function")
-        elif call.name == "PyModule_AddType":
-            self._added += [(scope, None, value, call) for value in self._each(call.argument(1))]
+        elif call.name == "PyModule_AddType" or (_ADDS.fullmatch(call.name) and _indexed(call.argument(2))):
+            # A name that is computed in such a loop is most likely the type's own.
+            self.machine.escape(*([scope] if len(call.arguments) > 2 else []))
+            self._added += [(scope, None, value, call) for value in self._each(call.arguments[-1])]
         elif call.name == "PyModule_AddFunctions":
             self._methods(scope.name, call.argument(1), "function")
         else:

@@ -16,7 +16,7 @@ from pincheck.model.signature import Kind, Parameter
 # From this release, a trailing `Option` is required like any other parameter.
 _EXPLICIT_OPTIONS = (0, 24)
 _OPTIONS = ("name", "signature", "text_signature", "pass_module", "crate", "warn", "constructor")
-_WRAPPED = re.compile(r'(?:Some|String::from)\((.*)\)|(".*")\.(?:to_string|to_owned|into)\(\)')
+_WRAPPED = re.compile(r'(?:Some|String::from|[A-Z]\w*(?=\([-\d"\']))\((.*)\)|(".*")\.(?:to_string|to_owned|into)\(\)')
 _EMPTY = {"String::new()": "''", "Vec::new()": "[]", "vec![]": "[]", "HashMap::new()": "{}"}
 
 # A name with its stars, or a marker, and its default.
@@ -62,9 +62,11 @@ def variant_parameters(variant: Item) -> tuple[Parameter, ...] | None:
 
 
 def _default(text: str) -> str:
-    while wrapped := _WRAPPED.fullmatch(text[:1000]):
-        text = wrapped[1] or wrapped[2] or "..."
-    return _EMPTY.get(text) or python_literal(text, leading_zero_is_octal=False) or text or "..."
+    """A literal in `Some`, in a conversion or in a newtype stands for itself."""
+    inner = text
+    while len(inner) < 1000 and (wrapped := _WRAPPED.fullmatch(inner)):
+        inner = wrapped[1] or wrapped[2] or ""
+    return _EMPTY.get(inner) or python_literal(inner, leading_zero_is_octal=False) or text or "..."
 
 
 def _declared(function: Item, has_receiver: bool) -> tuple[Parameter, ...] | None:

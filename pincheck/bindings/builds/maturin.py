@@ -11,7 +11,8 @@ def targets(files: Files, path: str) -> Iterator[Target]:
     settings = table_at(project, "tool", "maturin")
     if string_at(project, "build-system", "build-backend") != "maturin" and not settings:
         return
-    manifest = beside(path, string_at(settings, "manifest-path") or "Cargo.toml")
+    default = "Cargo.toml" if beside(path, "Cargo.toml") in files else "rust/Cargo.toml"
+    manifest = beside(path, string_at(settings, "manifest-path") or default)
     crate = read_toml(files, manifest)
     library = string_at(crate, "lib", "name") or string_at(crate, "package", "name")
     name = string_at(settings, "module-name") or string_at(crate, "package", "metadata", "maturin", "name") or library

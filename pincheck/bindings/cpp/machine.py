@@ -22,7 +22,15 @@ from pincheck.bindings.cpp.lookup import (
     without_local_aliases,
 )
 from pincheck.bindings.cpp.names import last_segment
-from pincheck.bindings.cpp.operands import NAMES, as_arguments, constant_string, has_own_error, place_of, uncast
+from pincheck.bindings.cpp.operands import (
+    NAMES,
+    as_arguments,
+    constant_string,
+    has_own_error,
+    listed_strings,
+    place_of,
+    uncast,
+)
 from pincheck.bindings.cpp.values import Attribute, Call, Expression, Frame, Keyword, Scope, Value, scopes_in
 from pincheck.bindings.syntax import field, field_text, parts, row, text_of, walk
 from pincheck.bindings.table import Table, is_within
@@ -140,6 +148,11 @@ class Machine:
         elif kind == "expression_statement":
             for child in parts(node):
                 self._refuse_macro(self.evaluate(child, frame), frame)
+        elif kind == "for_range_loop" and (strings := listed_strings(field(node, "right"))):
+            for string in strings:
+                inner = Frame(frame.context, frame.first_line, frame)
+                inner.variables[unwrap(field(node, "declarator")).name] = string
+                self.evaluate(field(node, "body"), inner)
         else:
             inner = Frame(frame.context, frame.first_line, frame)
             if kind == "for_range_loop":

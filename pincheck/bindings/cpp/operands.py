@@ -47,6 +47,12 @@ def constant_string(node: Node | str) -> str | None:
     return string_value(text_of(node)) if node.type == "string_literal" else None
 
 
+def listed_strings(node: Node | None) -> list[str]:
+    """The items of `{"a", "b"}`, or none if it is anything else."""
+    strings = [constant_string(item) for item in parts(node)] if node and node.type == "initializer_list" else []
+    return [] if None in strings else list(map(str, strings))
+
+
 def place_of(node: Node) -> str:
     """A name for storage outside any function. Module state goes by its field, whatever the pointer is called."""
     if node.type == "field_expression" and not field_text(node, "field").startswith(("tp_", "m_")):

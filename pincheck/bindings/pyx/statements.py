@@ -122,11 +122,9 @@ def _class(node: Any, owner: str, span: Span) -> Iterator[Statement]:
     if kind_of(node) == "PyClassDefNode":
         # Any code may set attributes on it and on its instances.
         yield Statement("open", name)
-    if (
-        not all(map(_TRANSPARENT.fullmatch, _decorators(node)))
-        or getattr(node, "mkw", None)
-        or getattr(node, "metaclass", None)
-    ):
+    # The parser gives every Python class with bases a node that works out its metaclass.
+    metaclass = kind_of(getattr(node, "metaclass", None)) not in ("NoneType", "PyClassMetaclassNode")
+    if metaclass or getattr(node, "mkw", None) or not all(map(_TRANSPARENT.fullmatch, _decorators(node))):
         yield Statement("open", name)
         yield Statement("define", name + ".__init__")
 
