@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from pincheck.bindings.stored import remember
-from pincheck.bindings.table import Table, is_within, members_of
+from pincheck.bindings.table import Table, is_within
 from pincheck.model.definition import Definition
 
 
@@ -22,6 +22,7 @@ class Answers:
         self._key, self._module, self._read = key, module, read
         self._tables: dict[str, Table] = {}
         self._outlines: dict[str, _Outline] = {}
+        self._members: dict[str, dict[str, list[str]]] = {}
         self._found: dict[str, Definition | None] = {}
 
     def find(self, name: str) -> Definition | None:
@@ -36,7 +37,12 @@ class Answers:
         return self._found[name]
 
     def members(self, name: str) -> Iterable[str]:
-        return members_of(self._outline(self._focus(name)).names, name)
+        focus = self._focus(name)
+        if focus not in self._members:
+            self._members[focus] = {}
+            for owner, _, member in (inner.rpartition(".") for inner in self._outline(focus).names):
+                self._members[focus].setdefault(owner, []).append(member)
+        return self._members[focus].get(name, ())
 
     def is_open(self, name: str) -> bool:
         return name in self._outline(self._focus(name)).open

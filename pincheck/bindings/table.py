@@ -1,6 +1,6 @@
 """What a reader found in one compiled module."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from pincheck.model.definition import Definition
 from pincheck.model.span import Span
@@ -9,7 +9,7 @@ Entry = Definition | Callable[[], Definition]
 
 
 class Table:
-    """Declarations under construction. A callable entry is worked out on first use, because that reads more files."""
+    """Definitions by absolute name. A callable entry is worked out on first use, because that reads more files."""
 
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}
@@ -28,17 +28,6 @@ class Table:
         earlier = self.entries.get(name)
         is_agreed = earlier is None or (isinstance(earlier, Definition) and earlier.value == value)
         return Definition("constant", value=value if is_agreed else None, span=span)
-
-    def members(self, name: str) -> Iterable[str]:
-        return members_of(self.entries, name)
-
-    def is_open(self, name: str) -> bool:
-        return name in self.open
-
-
-def members_of(names: Iterable[str], owner: str) -> list[str]:
-    inside = (name[len(owner) + 1 :] for name in names if name.startswith(owner + "."))
-    return [name for name in inside if "." not in name]
 
 
 def is_within(name: str, owner: str) -> bool:
