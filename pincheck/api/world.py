@@ -30,6 +30,9 @@ class Packages(Protocol):
     def owners(self, name: str) -> Sequence[Provider]:
         """The pinned packages that provide a top-level name."""
 
+    def has_library(self, name: str) -> bool:
+        """Whether a rule gives a C library to a pinned package. It is then a top-level name."""
+
     def version_of(self, package: str) -> str:
         """Empty if it is not pinned to a release."""
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from pincheck.checks import (
+    argtypes_mismatch,
     call_unpaired,
+    enum_mismatch,
     feature_unsupported,
     meaning_changed,
     role_mismatch,
@@ -18,10 +20,13 @@ from pincheck.rules.schema import Inside, Rule, each
 from pincheck.uses.kernels import calls_inside
 from pincheck.uses.sites import Site
 from pincheck.uses.truth import truth
+from pincheck.uses.use import Store
 
 
 def breaches(site: Site, rule: Rule, others: Sequence[Site]) -> Iterator[Finding]:
     """`others` are the calls in the same top-level statement."""
+    if isinstance(site.use, Store) and not (rule.unit or rule.require):
+        return
     if rule.inside:
         yield from _inside(site, rule, rule.inside)
     elif finding := _at(site, rule, others):
@@ -51,8 +56,16 @@ def _at(site: Site, rule: Rule, others: Sequence[Site]) -> Finding | None:
         return call_unpaired.check_closed(site, rule, rule.closed_by, others)
     if rule.opened_by:
         return call_unpaired.check_opened(site, rule, rule.opened_by, others)
-    if rule.unit or rule.role:
-        return (unit_mismatch if rule.unit else role_mismatch).check(site, rule)
-    return (value_refused if rule.require else meaning_changed if rule.changed else feature_unsupported).check(
-        site, rule
-    )
+    if rule.unit:
+        return unit_mismatch.check(site, rule)
+    if rule.role:
+        return role_mismatch.check(site, rule)
+    if rule.require:
+        return value_refused.check(site, rule)
+    return meaning_changed.check(site, rule) if rule.changed else feature_unsupported.check(site, rule)
+
+
+def misuse_of_c(site: Site) -> Finding | None:
+    """What the headers that a rule names show."""
+    use = site.use
+    return argtypes_mismatch.check(use) if isinstance(use, Store) else enum_mismatch.check(site, use)

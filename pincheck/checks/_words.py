@@ -4,7 +4,7 @@ from functools import cache
 
 from pincheck.python.nodes import Attribute, Call, Expression, Literal, Name, Operation
 from pincheck.python.origins import Locals
-from pincheck.uses.words import spelling
+from pincheck.uses.words import spelling, unwrapped
 
 ROLES = {"src": "dst", "dst": "src"}
 _SYNONYMS = {"source": "src", "srcs": "src", "sources": "src"} | dict.fromkeys(
@@ -39,6 +39,8 @@ def _words(node: Expression) -> frozenset[str]:
 
 def _subject(node: Expression) -> Expression | None:
     """What an address or a conversion is taken of, as in `x.data_ptr()`, `int(x)` and `x + offset`."""
+    if inner := unwrapped(node):
+        return inner
     if isinstance(node, Call):
         if isinstance(node.function, Attribute) and not node.arguments:
             return node.function.value

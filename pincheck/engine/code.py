@@ -74,7 +74,18 @@ class Code:
 
     def may_use_pins(self, path: str) -> bool:
         sketch = self.sketches.get(path)
-        return sketch is not None and not stdlib.NAMES.issuperset(sketch.imports + sketch.named)
+        return sketch is not None and (
+            "ctypes" in sketch.imports or not stdlib.NAMES.issuperset(sketch.imports + sketch.named)
+        )
+
+    @cached_property
+    def foreign(self) -> list[str]:
+        """The files that may load a C library."""
+        return [path for path, sketch in self.sketches.items() if "ctypes" in sketch.imports]
+
+    def loads(self, library: str) -> bool:
+        stem = library.removeprefix("lib").encode()
+        return any(stem in self.provider.file(path).data.replace(b"-", b"_") for path in self.foreign)
 
     @cached_property
     def imported(self) -> frozenset[str]:

@@ -20,7 +20,7 @@ from pincheck.model.report import Unchecked
 from pincheck.python.nodes import Call, Statement
 from pincheck.python.walk import last_name
 from pincheck.uses.survey import survey
-from pincheck.uses.use import Invocation, Key, Reference, Unpacking, Use
+from pincheck.uses.use import Invocation, Key, Reference, Store, Unpacking, Use
 
 
 class Then(Struct, frozen=True):
@@ -82,7 +82,7 @@ class _Weigher:
     ) -> None:
         self._uses_in = uses_in
         self._outcome, self._trial, self._index = outcome, trial, index
-        self._ruled: dict[Invocation, list[Then]] = {}
+        self._ruled: dict[Invocation | Store, list[Then]] = {}
 
     def apply_rules(self) -> None:
         if self._ruled:
@@ -101,10 +101,10 @@ class _Weigher:
             self._outcome.problems += [_hidden(use, lost, reason)] if lost else []
         elif not use.guards.reason:
             self._compare(use, thens, sound)
-            if isinstance(use, Invocation) and self._trial.lineup.shelf.rules.covers(use.package):
+            if isinstance(use, Invocation | Store) and self._trial.lineup.shelf.rules.covers(use.package):
                 self._ruled[use] = sound
         is_counted = not (
-            isinstance(use, Unpacking) or (isinstance(use, Reference) and use.is_called and objection is None)
+            isinstance(use, Unpacking | Store) or (isinstance(use, Reference) and use.is_called and objection is None)
         )
         if is_counted and not self._index:
             if reason:

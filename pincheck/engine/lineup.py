@@ -63,7 +63,18 @@ class Lineup:
             self._owners[name] = self._find(name)
         return self._owners[name]
 
+    @cached_property
+    def _libraries(self) -> dict[str, str]:
+        return {name: package for package in self.revisions for name in self.shelf.rules.libraries_of(package)}
+
+    def has_library(self, name: str) -> bool:
+        return name in self._libraries
+
     def _find(self, name: str) -> list[Provider]:
+        if owner := self._libraries.get(name):
+            if isinstance(failure := self.shelf.attempt(self.revisions[owner]), NoVerdictError):
+                self.problems[owner] = self._problem(owner, failure)
+            return self._providing(name, [owner])
         like = self.named_like(name)
         for packages in (like[:1], like, self.revisions):
             found = self._providing(name, packages)

@@ -1,11 +1,12 @@
 """Holds the sound uses of one statement to the rules of their packages."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from pincheck.checks._breaches import breaches
+from pincheck.checks._breaches import breaches, misuse_of_c
 from pincheck.engine.outcome import Outcome, Suspect
 from pincheck.engine.plan import Trial
 from pincheck.engine.shelf import Revision, Shelf
@@ -15,7 +16,7 @@ from pincheck.python.walk import last_name
 from pincheck.rules.applicability import Edition, holds
 from pincheck.rules.schema import Rule, each
 from pincheck.uses.sites import Site
-from pincheck.uses.use import Invocation
+from pincheck.uses.use import Invocation, Store, Use
 
 if TYPE_CHECKING:
     from pincheck.engine.judge import Then
@@ -26,32 +27,33 @@ class Ruling:
         self._outcome, self._trial, self._index, self._placed = outcome, trial, index, placed
         self._shelf = trial.lineup.shelf
 
-    def apply(self, uses: Mapping[Invocation, Sequence["Then"]]) -> None:
+    def apply(self, uses: Mapping[Invocation | Store, Sequence["Then"]]) -> None:
+        """One fault is one finding, so a use that has an error already is left alone."""
         sites = [Site(use) for use in uses]
-        crossed = (*self._outcome.findings, *(s.otherwise for s in self._outcome.suspects))
-        faulted = {finding.span for finding in crossed if finding and finding.severity == "error"}
-        for site in sites:
-            use = site.use
-            rules = [rule for file in self._shelf.rules.files_of(use.package).values() for rule in file.rule]
-            # One fault is one finding, so a milder rule does not repeat a graver one of its kind.
-            gravest: dict[object, Finding] = {}
-            for rule in sorted(rules, key=lambda rule: rule.severity != "error"):
-                for finding in breaches(site, rule, sites) if use.span not in faulted else ():
-                    earlier = gravest.get((finding.span, finding.code))
-                    if rule.changed:
-                        self._across(site, rule, finding, uses[use])
-                    elif not (earlier and earlier.severity != finding.severity) and self._applies(site, rule):
-                        gravest[finding.span, finding.code] = finding
-                        self._outcome.findings.append(self._placed(finding))
+        earlier = (*self._outcome.findings, *(suspect.otherwise for suspect in self._outcome.suspects))
+        faulted = {finding.span for finding in earlier if finding and finding.severity == "error"}
+        for site in (site for site in sites if site.use.span not in faulted):
+            misuse = misuse_of_c(site)
+            found = [misuse] if misuse else self._findings(site, sites, uses[site.use])
+            self._outcome.findings += map(self._placed, found)
 
-    def _applies(self, site: Site, rule: Rule) -> bool:
-        use = site.use
-        answer = applies_at(self._shelf, self._trial.lineup.revisions[use.package], rule)
-        if answer is None:
-            self._undecided(use, rule)
-        return bool(answer)
+    def _findings(self, site: Site, others: Sequence[Site], thens: Sequence["Then"]) -> list[Finding]:
+        """Where an error stands, the milder rules of its kind are not repeated."""
+        use, found, undecided = site.use, list[Finding](), list[Rule]()
+        for rule in (rule for file in self._shelf.rules.files_of(use.package).values() for rule in file.rule):
+            for finding in breaches(site, rule, others):
+                if rule.changed:
+                    self._across(site, rule, finding, thens)
+                elif answer := applies_at(self._shelf, self._trial.lineup.revisions[use.package], rule):
+                    found.append(finding)
+                elif answer is None:
+                    undecided.append(rule)
+        if undecided and not found:
+            self._undecided(use, undecided[0])
+        errors = {(finding.span, finding.code) for finding in found if finding.severity == "error"}
+        return [f for f in found if f.severity == "error" or (f.span, f.code) not in errors]
 
-    def _undecided(self, use: Invocation, rule: Rule) -> None:
+    def _undecided(self, use: Use, rule: Rule) -> None:
         reason = f"it breaks the rule {rule.id}, and this pin does not show whether that applies"
         self._outcome.unchecked.append(Unchecked(use.span, use.package, use.symbol, reason))
 
@@ -74,7 +76,7 @@ class Ruling:
                     side = "before" if now else "after"
                     note = "was", f"written for {then.label}, {side} the change"
                     findings[then.number] = self._placed(replace(finding, notes=(note, *finding.notes)))
-        if findings:
+        if findings and isinstance(use, Invocation):
             place = use.frame.file.path, last_name(use.call), use.node.start, use.node.end
             self._outcome.suspects.append(Suspect(*place, self._index, use.package, {}, (), findings, any_edit=True))
 
@@ -94,4 +96,7 @@ def _edition(shelf: Shelf, revision: Revision) -> Edition:
         found = history.lookup(commit.lower())
         return found is not None and history.is_ancestor(found, opened.resolved)
 
-    return Edition(provider.version, provider.tree, provider.is_built, contains if pin.kind == "git" else None)
+    # Every commit between two releases has one version in its metadata, so a tag says more.
+    tag = re.fullmatch(r"(?:[a-z]+-|v)?(\d+(?:\.\d+)+)(?:-?rc\d+)?", pin.requested or pin.revision)
+    version = tag[1] if tag and pin.kind == "git" else provider.version
+    return Edition(version, provider.tree, contains if pin.kind == "git" else None)

@@ -100,15 +100,25 @@ class Shelf:
             from pincheck.bindings.find import top_level_modules
 
             roots = dict.fromkeys(top_level_modules(source.tree), ()) | roots
+        libraries = self.rules.libraries_of(pin.package)
         provider = Provider(
             pin.package,
             source.tree,
-            roots,
+            roots | dict.fromkeys(libraries, ()),
             version=source.version,
             is_built=is_built,
-            compiled=lambda name: _compiled(source, name),
+            compiled=lambda name: (
+                _library(source, name, libraries[name]) if name in libraries else _compiled(source, name)
+            ),
         )
         return Opened(provider, source.revision, source.origin)
+
+
+def _library(source: Source, name: str, headers: Iterable[str]) -> Declarations:
+    from pincheck.bindings.headers import read_headers
+    from pincheck.rules.applicability import matching
+
+    return read_headers(source.tree, matching(source.tree, headers), name)
 
 
 def _compiled(source: Source, name: str) -> Declarations | None:

@@ -101,7 +101,7 @@ class Part:
         workspace = self.workspace
         known = {pin.package for pin in self.project.pins}
         lineup = self.lineup(self.declared)
-        if not self.code.imported or (
+        if not (self.code.imported or self.code.foreign) or (
             workspace.options.only and known.issuperset(map(normalised, workspace.options.only))
         ):
             return []
@@ -114,7 +114,8 @@ class Part:
             return []
         lineup.prepare()
         unowned = {name for name in self.code.imported if not lineup.owners(name)}
-        found: dict[str, Pin] = {}
+        libraries = workspace.shelf.rules.libraries_of
+        found = {pin.package: pin for pin in reversed(candidates) if any(map(self.code.loads, libraries(pin.package)))}
         workspace.shelf.attempt_all(Revision(pin) for pin in candidates if unowned)
         for pin in candidates if unowned else ():
             opened = workspace.shelf.attempt(Revision(pin))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from pincheck.api.sites import MUTATORS
-from pincheck.flow import bodies, calls, containers, expressions, intrinsics, operators, session, statements
+from pincheck.flow import bodies, calls, containers, expressions, foreign, intrinsics, operators, session, statements
 from pincheck.flow.frame import Frame
 from pincheck.flow.memo import LEDGER
 from pincheck.flow.objects import Arguments, Function, Super, Type, core
@@ -128,14 +128,16 @@ def _result(frame: Frame, node: Call, callee: Value, arguments: Arguments) -> Va
         and isinstance(builtin := peek(callee), External)
     ):
         return intrinsics.call(frame.session, builtin.symbol, arguments, None, peek)
-    return Lazy(lambda how: _invoke(frame, callee, arguments, how))
+    return Lazy(lambda how: _invoke(frame, node, callee, arguments, how))
 
 
-def _invoke(frame: Frame, callee: Value, arguments: Arguments, how: Settle) -> Value:
+def _invoke(frame: Frame, node: Call, callee: Value, arguments: Arguments, how: Settle) -> Value:
     target = how(callee)
     name = session.idiom(target)
     if name in ("os.environ.get", "os.getenv") and frame.module.package and frame.function is None:
         return arguments.get(1, "default", NONE)  # A package is read as it loads with no switch set.
+    if name.startswith("ctypes.") and how is force and foreign.KNOWN.fullmatch(name):
+        return foreign.result(frame, node, name, arguments)
     if name in intrinsics.KNOWN or isinstance(target, External):
         return intrinsics.call(frame.session, name, arguments, None, how)
     if isinstance(target, containers.Method):

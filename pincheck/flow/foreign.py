@@ -14,8 +14,7 @@ from pincheck.python.origins import Locals
 from pincheck.python.walk import subexpressions
 from pincheck.rules.libraries import library_name
 
-NAMES = re.compile(r"[CW]\w*DLL|PyDLL|LoadLibrary|POINTER|byref|pointer|c_\w+")
-"""What the calls that matter here end in."""
+KNOWN = re.compile(r"ctypes\.(?:(?:C|Py|Win)DLL|\w+\.LoadLibrary|POINTER|byref|pointer|c_\w+)")
 _MOST_NAMES = 20
 
 

@@ -11,7 +11,7 @@ from pincheck.flow.objects import Arguments, Function, Member, Type
 from pincheck.flow.trace import Raised, Trace
 from pincheck.flow.values import UNKNOWN, Narrowed, Value, join
 from pincheck.python.file import PythonFile
-from pincheck.python.nodes import Attribute, Call, ClassDef, Expression, FunctionDef, Import, Lambda, Operation
+from pincheck.python.nodes import Assign, Attribute, Call, ClassDef, Expression, FunctionDef, Import, Lambda, Operation
 
 if TYPE_CHECKING:
     from pincheck.flow.modules import Module
@@ -62,6 +62,8 @@ class Observer(Protocol):
         """`origins` gives, for each of `arguments.values`, the index of the written argument that it came from."""
 
     def unpacked(self, frame: Frame, target: Operation, source: Expression, value: Value) -> None: ...
+
+    def stored(self, frame: Frame, node: Assign, target: Attribute, value: Value) -> None: ...
 
     def defined(self, frame: Frame, node: FunctionDef | ClassDef | Lambda) -> None: ...
 

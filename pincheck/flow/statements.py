@@ -137,6 +137,8 @@ def _assignment(frame: Frame, node: Assign) -> None:
     for target in node.targets:
         if frame.observer and node.value and isinstance(target, Operation) and target.operator in ("tuple", "list"):
             frame.observer.unpacked(frame, target, node.value, value)
+        elif frame.observer and isinstance(target, Attribute) and dotted(target.value) != "self":
+            frame.observer.stored(frame, node, target, value)
         assign(frame, target, value)
 
 

@@ -15,8 +15,6 @@ class Edition(Struct, frozen=True):
 
     version: str = ""
     tree: Tree | None = None
-    is_built: bool = False
-    """Whether the tree lacks the source of compiled code."""
     contains: Callable[[str], bool] | None = None
     """For a commit, whether it descends from another."""
 
@@ -49,9 +47,8 @@ def matching(tree: Tree, patterns: Iterable[str]) -> list[str]:
 def _by_text(applies: Applies, edition: Edition) -> bool | None:
     if (tree := edition.tree) is None:
         return None
-    patterns = each(applies.files)
-    paths = matching(tree, patterns)
-    if not paths and (not applies.has or (edition.is_built and not all(p.endswith(".py") for p in patterns))):
+    paths = matching(tree, each(applies.files))
+    if not paths:
         return None
     tree.prefetch(paths)
     texts = [_squeezed(decode(tree.read(path))) for path in paths]

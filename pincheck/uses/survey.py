@@ -10,14 +10,14 @@ from pincheck.flow import bodies, classes, conditions, expressions, imports, sta
 from pincheck.flow import session as sessions
 from pincheck.flow.frame import Frame, Guards
 from pincheck.flow.namespace import Namespace
-from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing, Partial, Type, core
+from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing, Native, Partial, Type, core
 from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
 from pincheck.python import nodes
 from pincheck.python.origins import Locals
 from pincheck.python.walk import dotted, last_name
 from pincheck.uses import patches
 from pincheck.uses.following import follow
-from pincheck.uses.use import Invocation, Key, Override, Reference, Unpacking, Use
+from pincheck.uses.use import Invocation, Key, Override, Reference, Store, Unpacking, Use
 
 SKIPPED = "its test is skipped or expected to fail"
 _NOT_OVERRIDES = ("__init__", "__new__", "__init_subclass__", "__class_getitem__")
@@ -117,6 +117,13 @@ class Surveyor:
         if isinstance(use, Invocation) and not use.unchecked:
             node = nodes.Node(target.start, max(target.end, source.end))
             self._add(Unpacking(frame, node, frame.guards, use.package, use.symbol, "", use, target.operands, value))
+
+    def stored(self, frame: Frame, node: nodes.Assign, target: nodes.Attribute, value: Value) -> None:
+        owner = force(expressions.unobserved(frame, target.value))
+        if isinstance(owner, Instance | Native):
+            symbol = f"{(owner.cls if isinstance(owner, Instance) else owner).symbol}.{target.name}"
+            use = frame, node, frame.guards, owner.package, symbol, ""
+            self._add(Store(*use, owner, target.name, value, node.value, self._locals))
 
     def defined(self, frame: Frame, node: nodes.FunctionDef | nodes.ClassDef | nodes.Lambda) -> None:
         if isinstance(node, nodes.Lambda):

@@ -105,6 +105,16 @@ class Unpacking(Use, eq=False):
     value: Value
 
 
+class Store(Use, eq=False):
+    """An assignment to an attribute of a package's object. Only rules judge it, and it is not counted."""
+
+    receiver: Value
+    attribute: str
+    value: Value
+    written: nodes.Expression | None
+    locals: Locals
+
+
 class Override(Use, eq=False):
     """A method whose base class is in a pinned package."""
 
