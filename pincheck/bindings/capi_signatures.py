@@ -128,4 +128,7 @@ def _from_format(
             parameters.append(Parameter(name or None, own_kind, default, hint, body.type_of(variable)))
         depth += (unit == "(") - (unit == ")")
         used += 0 if unit in "()" else len(unit.rstrip("*"))
+    if names is not None and len(names) == sum(parameter.default is None for parameter in parameters):
+        # Python never reaches optional units that have no keyword.
+        del parameters[len(names) :]
     return tuple(parameters) if names is None or len(names) == len(parameters) else None
