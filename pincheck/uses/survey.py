@@ -16,7 +16,7 @@ from pincheck.python import nodes
 from pincheck.python.origins import Locals
 from pincheck.python.walk import dotted, last_name
 from pincheck.uses import patches
-from pincheck.uses.following import follow
+from pincheck.uses.supplied import follow_supplied
 from pincheck.uses.use import Invocation, Key, Override, Reference, Store, Unpacking, Use
 
 SKIPPED = "its test is skipped or expected to fail"
@@ -96,7 +96,7 @@ class Surveyor:
             target, written = force(callee), replace(node, function=node.arguments[0].value)
         if isinstance(target, External | Missing) or (isinstance(target, Unknown) and not target.package):
             return
-        trace = follow(self._session, target, arguments)
+        trace = follow_supplied(frame, target, arguments)
         package = trace.target.package if trace.target else target.package
         if not package:
             return
