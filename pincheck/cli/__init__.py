@@ -14,7 +14,12 @@ COMMANDS = {
     "check": "check the project's calls against its pins (the default)",
     "pins": "list every pin, where it is written, and its extras",
     "api": "print a package's signatures at a revision",
+    "diff": "show how a package's API changed between two revisions",
+    "bisect": "find the last revision of a package that the code fits",
+    "bump": "move every copy of a pin, and port the callers",
     "accept": "record that today's callers are right for today's pin",
+    "snapshot": "write the signatures in use to a file, for a gate with no network",
+    "rules": "list the rules, or test their examples",
     "explain": "say what a finding code means",
     "cache": "show or clear the cache",
 }

@@ -101,6 +101,8 @@ class _Weigher:
             self._outcome.problems += [_hidden(use, lost, reason)] if lost else []
         elif not use.guards.reason:
             self._compare(use, thens, sound)
+            if isinstance(use, Invocation) and use.arguments.keywords:
+                _ask_for_keywords(use, self._trial.lineup)
             if isinstance(use, Invocation | Store) and self._trial.lineup.shelf.rules.covers(use.package):
                 self._ruled[use] = sound
         is_counted = not (
@@ -181,6 +183,15 @@ class _Weigher:
         return replace(
             finding, notes=(("pinned", f"{pin.package} {label}{extras}  {pin.span or '--pin'}"), *finding.notes)
         )
+
+
+def _ask_for_keywords(use: Invocation, lineup: Lineup) -> None:
+    """A snapshot vouches for a keyword that goes into `**kwargs` only if the source was asked about it."""
+    opened, target = lineup.opened(use.package), use.target
+    if opened and opened.known and target and (names := opened.provider.compiled(target.callee.symbol.split(".")[0])):
+        for slot in use.slots:
+            if slot.keyword and not slot.places:
+                names.find(f"{target.callee.symbol}({slot.keyword}=)")
 
 
 def _dated(finding: Finding, then: Then) -> Finding:

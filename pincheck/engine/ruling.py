@@ -13,7 +13,7 @@ from pincheck.engine.shelf import Revision, Shelf
 from pincheck.model.finding import Finding
 from pincheck.model.report import Unchecked
 from pincheck.python.walk import last_name
-from pincheck.rules.applicability import Edition, holds
+from pincheck.rules.applicability import Edition, holds, label
 from pincheck.rules.schema import Rule, each
 from pincheck.uses.sites import Site
 from pincheck.uses.use import Invocation, Store, Use
@@ -82,6 +82,9 @@ class Ruling:
 
 
 def applies_at(shelf: Shelf, revision: Revision, rule: Rule) -> bool | None:
+    known = shelf.open(revision).known
+    if known and label(rule) in known.applies:
+        return known.applies[label(rule)]
     return shelf.memo.get((revision, rule), lambda: holds(rule.applies, _edition(shelf, revision)))
 
 

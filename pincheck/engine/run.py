@@ -19,6 +19,7 @@ from pincheck.model.options import Options, Settings
 from pincheck.model.report import Ignore, PinStatus, Report
 from pincheck.model.text import decode
 from pincheck.model.tree import Tree
+from pincheck.rules.book import SNAPSHOT
 from pincheck.settings.names import normalised, suggestion
 
 Progress = Callable[[str], None]
@@ -74,6 +75,14 @@ def _check(part: Part, progress: Progress) -> tuple[Outcome, list[Subject]]:
 
         progress("reading history")
         outcome.findings += settle(outcome.suspects, trials, part.pins, timeline, workspace.tree)
+    if outcome.findings and any(subject.pin.kind == "range" for subject in subjects):
+        from pincheck.engine.bounds import with_bounds
+
+        outcome.findings = with_bounds(outcome.findings, workspace.shelf, code, subjects)
+    if SNAPSHOT in workspace.shelf.rules.texts:
+        from pincheck.engine.verdicts import recall
+
+        recall(part, outcome)
     outcome.findings += _on_pins(part, subjects, trials, outcome)
     return outcome, subjects
 
@@ -158,6 +167,10 @@ def _status(workspace: Workspace, subject: Subject, outcome: Outcome) -> PinStat
     if is_used and opened is None:
         opened = workspace.shelf.attempt(Revision(subject.pin))
     if isinstance(opened, Opened) and is_used:
+        if before and workspace.options.count_changes:
+            from pincheck.engine.comparison import count_others
+
+            status = replace(status, other_changes=count_others(workspace, before, subject.pin))
         return replace(status, resolved=opened.resolved, origin=opened.origin)
     return replace(
         status,

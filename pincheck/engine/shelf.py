@@ -1,7 +1,7 @@
 """Every revision that one run reads, opened once."""
 
 from collections.abc import Callable, Iterable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,6 +16,9 @@ from pincheck.model.tree import Tree
 from pincheck.rules.book import Rulebook
 from pincheck.sources.kinds import SOURCE
 from pincheck.sources.store import Source, Store
+
+if TYPE_CHECKING:
+    from pincheck.rules.schema import Known
 
 End = Literal["newest", "floor"]
 _THREADS = 16
@@ -34,12 +37,16 @@ class Opened(Struct, frozen=True, eq=False):
     provider: Provider
     resolved: str
     origin: str
+    known: "Known | None" = None
+    """The table of a rule file that stands in for the source."""
 
 
 class Shelf:
-    def __init__(self, store: Store, tree_at: Callable[[str], Tree], python: str, rules: Rulebook) -> None:
-        self.store, self.python, self._tree_at = store, python, tree_at
-        self.rules, self.memo = rules, Memo()
+    def __init__(
+        self, store: Store, tree_at: Callable[[str], Tree], python: str, rules: Rulebook, offline: bool
+    ) -> None:
+        self.store, self.python, self.tree_at = store, python, tree_at
+        self.rules, self.offline, self.memo = rules, offline, Memo()
         self.asked: dict[Revision, Opened | NoVerdictError] = {}
 
     def open(self, revision: Revision) -> Opened:
@@ -55,16 +62,15 @@ class Shelf:
                     (pin.identity, pin.patches, revision.commit), lambda: self._open(pin, revision.commit)
                 )
             except NoVerdictError as error:
-                self.asked[revision] = self._known(revision) or error
+                self.asked[revision] = self._known(revision, error)
         return self.asked[revision]
 
-    def _known(self, revision: Revision) -> Opened | None:
-        if not self.rules.covers(revision.pin.package):
-            return None
-        from pincheck.engine.known import known_provider
+    def _known(self, revision: Revision, error: NoVerdictError) -> Opened | NoVerdictError:
+        if not self.rules.knows(revision.pin.package):
+            return error
+        from pincheck.engine.known import stand_in
 
-        found = known_provider(self.rules, revision.pin)
-        return Opened(*found, "rules") if found else None
+        return stand_in(self, revision, error)
 
     def held(self, revision: Revision) -> str:
         """Equal only for equal content. Empty if it cannot be read."""
@@ -93,7 +99,7 @@ class Shelf:
         return replace(found[0 if revision.end == "floor" else -1], hashes=())
 
     def _open(self, pin: Pin, commit: str) -> Opened:
-        source = self.store.open(pin, self._tree_at(commit))
+        source = self.store.open(pin, self.tree_at(commit))
         is_built = source.origin == "wheel"
         roots = source.roots
         if not is_built:

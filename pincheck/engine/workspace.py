@@ -17,7 +17,7 @@ from pincheck.model.options import Options, Settings
 from pincheck.model.pin import Pin
 from pincheck.model.tree import Tree
 from pincheck.pins.find import Project, find_build_pins, find_projects
-from pincheck.rules.book import load_rules
+from pincheck.rules.book import Rulebook, load_rules
 from pincheck.settings.names import normalised, suggestion
 from pincheck.sources.commit import CommitTree
 from pincheck.sources.folder import FolderTree
@@ -25,16 +25,19 @@ from pincheck.sources.store import Store
 
 
 class Workspace:
-    def __init__(self, root: Path, settings: Settings, options: Options, tree: Tree | None = None) -> None:
+    def __init__(
+        self, root: Path, settings: Settings, options: Options, tree: Tree | None = None, rules: Rulebook | None = None
+    ) -> None:
         """`tree` stands in for the working files, to check changes before they are written."""
         self.root, self.settings, self.options = root, settings, options
         self.tree = tree or FolderTree(root, settings.exclude)
         self.store = Store(options.access, settings.python, root)
-        self.shelf = Shelf(self.store, self._tree_at, settings.python, load_rules(root, settings.rules))
+        rules = rules or load_rules(root, settings.rules)
+        self.shelf = Shelf(self.store, self._tree_at, settings.python, rules, options.access.offline)
 
     def varied(self, options: Options, tree: Tree) -> "Workspace":
         """For another check, which shares the sources that are open."""
-        other = Workspace(self.root, self.settings, options, tree)
+        other = Workspace(self.root, self.settings, options, tree, self.shelf.rules)
         other.store, other.shelf, other.repository = self.store, self.shelf, self.repository
         return other
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
+import msgspec
 from msgspec import Struct
 
+from pincheck import cache
 from pincheck.model.text import decode
 from pincheck.model.tree import Tree
-from pincheck.rules.schema import Applies, each
+from pincheck.rules.schema import Applies, Rule, each
 
 
 class Edition(Struct, frozen=True):
@@ -32,6 +34,13 @@ def holds(applies: Applies, edition: Edition) -> bool | None:
     ]
     answers = (test(applies, edition) for test in tests)
     return next((answer for answer in answers if answer is not None), None if tests else True)
+
+
+def label(rule: Rule) -> str:
+    """Names the rule and its test, so that a snapshot's answer does not outlast an edit. Empty if it has no test."""
+    applies = rule.applies
+    is_tested = applies.files or applies.since or applies.before or applies.version
+    return f"{rule.id} #{cache.digest(msgspec.json.encode(applies))[:8]}" if is_tested else ""
 
 
 def matching(tree: Tree, patterns: Iterable[str]) -> list[str]:

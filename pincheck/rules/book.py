@@ -25,6 +25,8 @@ SHIPPED = "shipped:"
 class _Index(Struct, frozen=True, array_like=True):
     files: dict[str, list[str]] = {}
     """By package."""
+    ruled: set[str] = set()
+    """The packages that have more than known signatures."""
     libraries: dict[str, dict[str, tuple[str, ...]]] = {}
     """By package, the headers of each of its C libraries."""
 
@@ -51,7 +53,8 @@ class Rulebook:
             file = self.file(name)
             for package in {*each(file.package), *(known.package for known in file.known)} - {""}:
                 index.files.setdefault(normalised(package), []).append(name)
-            for package in each(file.package):
+            for package in each(file.package) if file.rule or file.library else ():
+                index.ruled.add(normalised(package))
                 libraries = index.libraries.setdefault(normalised(package), {})
                 libraries |= {library.name: each(library.headers) for library in file.library}
         cache.store("rules", self.key, msgspec.msgpack.encode(index))
@@ -70,6 +73,9 @@ class Rulebook:
         return self._files[name]
 
     def covers(self, package: str) -> bool:
+        return package in self._index.ruled
+
+    def knows(self, package: str) -> bool:
         return package in self._index.files
 
     def files_of(self, package: str) -> dict[str, "RuleFile"]:
@@ -79,10 +85,10 @@ class Rulebook:
         return self._index.libraries.get(package, {})
 
 
-def load_rules(root: Path, paths: Sequence[str]) -> Rulebook:
+def load_rules(root: Path, paths: Sequence[str], *, snapshot: bool = True) -> Rulebook:
     """`paths` are the files and folders that the project's settings name."""
-    own = [file for path in paths for file in _files_at(root, path)]
-    own += [root / SNAPSHOT] * (root / SNAPSHOT).is_file()
+    own = [file for path in paths for file in _files_at(root, path) if file != root / SNAPSHOT]
+    own += [root / SNAPSHOT] * (snapshot and (root / SNAPSHOT).is_file())
     texts = {file.relative_to(root).as_posix(): _read(file, root) for file in own}
     shipped = {SHIPPED + file.name: file.read_bytes() for file in sorted(shipped_rules().glob("*.toml"))}
     return Rulebook(texts | shipped).checked()

@@ -18,7 +18,7 @@ def each(names: Names) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else names
 
 
-class Table(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", eq=False):
+class Table(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", eq=False, omit_defaults=True):
     pass
 
 
@@ -79,10 +79,33 @@ class Library(Table, frozen=True):
     headers: Names
 
 
+class Verdict(Table, frozen=True):
+    """A finding that the source gave and signatures do not, or the reverse."""
+
+    found: bool
+    path: str
+    text: str
+    columns: tuple[int, int]
+    """Where it starts and ends, in lines without their indents."""
+    code: str
+    severity: Severity
+    symbol: str
+    message: str
+    scope: str = ""
+    occurrence: int = 1
+
+
 class Known(Table, frozen=True):
-    revisions: Names
-    symbols: Symbols
     package: str = ""
+    revisions: Names = ()
+    version: str = ""
+    pins: Names = ()
+    """In a snapshot, the only pins that it stands for. It then answers for no name that it does not list."""
+    absent: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    symbols: Symbols = {}
+    applies: dict[str, bool] = {}
+    verdict: tuple[Verdict, ...] = ()
 
 
 class RuleFile(Table, frozen=True):

@@ -6,13 +6,16 @@ from pincheck.flow.frame import Frame
 from pincheck.flow.objects import Arguments, Function
 from pincheck.flow.trace import Raises, Trace
 from pincheck.flow.values import SOMETHING, Value
+from pincheck.python.nodes import FunctionDef
 from pincheck.uses.following import follow
 
 
 def follow_supplied(frame: Frame, callee: Value, arguments: Arguments) -> Trace:
     """Inside a decorated function, a private parameter whose absence the callee complains of is taken as given."""
     trace = follow(frame.session, callee, arguments)
-    is_decorated = frame.function is not None and getattr(frame.function.node, "decorators", ())
+    is_decorated = (
+        frame.function is not None and isinstance(node := frame.function.node, FunctionDef) and node.decorators
+    )
     if not (is_decorated and isinstance(trace.result, Raises) and isinstance(trace.target, Function)):
         return trace
     complaints = " ".join(raised.rejection.message for raised in trace.result.raised if raised.rejection)

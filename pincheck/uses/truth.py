@@ -18,6 +18,8 @@ from pincheck.uses.following import follow
 from pincheck.uses.sites import Site
 
 _MOST_CASES = 256
+_ADDRESS = Const("an address")
+"""Equal to neither None nor 0."""
 _STORE = rb"\.%b\s*[-+*/]*=(?!=)"
 
 
@@ -89,7 +91,7 @@ def _at(site: Site, path: Path) -> list[Value]:
     found = [unboxed(site, given.value, given.node)]
     for step in path[1:]:
         found = [unboxed(site, part, given.node) for value in found for part in _parts(site, value, step)]
-    return found
+    return [_ADDRESS if isinstance(value, Boxed) else value for value in found]
 
 
 def unboxed(site: Site, value: Value, node: Expression | None) -> Value:

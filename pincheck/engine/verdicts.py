@@ -1,0 +1,83 @@
+"""The findings that only a package's function bodies show, or rule out, as a snapshot keeps them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from pincheck.engine.outcome import Outcome
+from pincheck.engine.shelf import Opened, Revision
+from pincheck.engine.workspace import Part, Workspace
+from pincheck.model.finding import Finding
+from pincheck.model.span import Span
+from pincheck.model.text import decode
+from pincheck.model.tree import Tree
+from pincheck.rules.book import SNAPSHOT
+from pincheck.rules.schema import Verdict
+
+
+class Lines:
+    """Finds a use again by its text, whatever was added above it."""
+
+    def __init__(self, tree: Tree) -> None:
+        def read(path: str) -> list[str]:
+            return decode(tree.read(path)).replace("\r\n", "\n").split("\n") if path in tree.paths() else []
+
+        self._read = cache(read)
+
+    def _starts(self, path: str, text: Sequence[str]) -> list[int]:
+        lines = [line.strip() for line in self._read(path)]
+        return [i + 1 for i, line in enumerate(lines) if line == text[0] and lines[i : i + len(text)] == list(text)]
+
+    def _indent(self, path: str, line: int) -> int:
+        text = self._read(path)[line - 1]
+        return len(text) - len(text.lstrip())
+
+    def verdict(self, finding: Finding, *, is_found: bool) -> Verdict:
+        span = finding.span
+        last = max(span.line, span.end_line)
+        text = [line.strip() for line in self._read(span.path)[span.line - 1 : last]]
+        columns = span.column - self._indent(span.path, span.line), span.end_column - self._indent(span.path, last)
+        occurrence = self._starts(span.path, text).index(span.line) + 1
+        fault = finding.code, finding.severity, finding.symbol, finding.message
+        return Verdict(is_found, span.path, "\n".join(text), columns, *fault, finding.scope, occurrence)
+
+    def span(self, verdict: Verdict) -> Span | None:
+        path, text = verdict.path, verdict.text.split("\n")
+        starts = self._starts(path, text)
+        if not 0 < verdict.occurrence <= len(starts):
+            return None
+        first = starts[verdict.occurrence - 1]
+        last, (start, end) = first + len(text) - 1, verdict.columns
+        return Span(path, first, start + self._indent(path, first), last, end + self._indent(path, last))
+
+
+def recall(part: Part, outcome: Outcome) -> None:
+    """Bring the findings that signatures gave in line with those that the source did."""
+    lines, paths = Lines(part.workspace.tree), set(part.code.paths)
+    for package, verdict in _verdicts(part.workspace):
+        span = lines.span(verdict) if verdict.path in paths else None
+        if span is None:
+            is_gone = verdict.path in paths or verdict.path not in part.workspace.tree.paths()
+            if is_gone and verdict.found and verdict.severity == "error":
+                outcome.problems.append(
+                    f"{SNAPSHOT} records an error in {verdict.path} that only the source of {package} shows, and "
+                    "that code has changed. Run `pincheck snapshot` where the source can be reached."
+                )
+            continue
+        fault = span.path, span.line, span.column, verdict.code, verdict.message
+        outcome.findings = [finding for finding in outcome.findings if identity(finding) != fault]
+        if verdict.found:
+            about = verdict.code, verdict.severity, span, verdict.message, package, verdict.symbol
+            outcome.findings.append(Finding(*about, notes=(("from", SNAPSHOT),), scope=verdict.scope))
+
+
+def identity(finding: Finding) -> tuple[object, ...]:
+    return finding.span.path, finding.span.line, finding.span.column, finding.code, finding.message
+
+
+def _verdicts(workspace: Workspace) -> Iterator[tuple[str, Verdict]]:
+    """They hold only at the revision that they were recorded for."""
+    pins = workspace.previews or (pin for part in workspace.parts for pin in part.pins)
+    for pin in dict.fromkeys(pins):
+        opened = workspace.shelf.asked.get(Revision(pin))
+        if isinstance(opened, Opened) and opened.known:
+            yield from ((pin.package, verdict) for verdict in opened.known.verdict)
