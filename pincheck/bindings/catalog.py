@@ -72,6 +72,11 @@ def read_targets(files: Files) -> list[Target]:
 
 
 def locate(files: Files, catalog: Catalog, name: str) -> Entry | None:
+    entry = _module_entry(files, catalog, name)
+    return entry or (Entry("unknown", "", "") if name in _built_packages(files, catalog) else None)
+
+
+def _module_entry(files: Files, catalog: Catalog, name: str) -> Entry | None:
     last = name.rpartition(".")[2]
     named = [target for target in catalog.targets if target.last_name == last]
     placed = [target for target in named if target.allows(name)]
@@ -98,6 +103,13 @@ def locate(files: Files, catalog: Catalog, name: str) -> Entry | None:
     return _crate(files, last)
 
 
+def _built_packages(files: Files, catalog: Catalog) -> set[str]:
+    """Those that exist only once the build has put a module in them."""
+    paths = [target.name.split(".") for target in catalog.targets if target.is_exact]
+    packages = {tuple(path[:count]) for path in paths for count in range(1, len(path))}
+    return {".".join(package) for package in packages if not files.ending_in("/".join([*package, "__init__.py"]))}
+
+
 def top_level_names(files: Files, catalog: Catalog) -> list[str]:
     packages = {path.split("/")[-2] for path in files.ending_in("__init__.py") if "/" in path and not is_aside(path)}
     inside = {target.last_name for target in catalog.targets if "." in target.name}
@@ -105,6 +117,7 @@ def top_level_names(files: Files, catalog: Catalog) -> list[str]:
     loose = {target.name for target in catalog.targets if target.is_module and "." not in target.name}
     loose |= {entry.name for entry in catalog.entries if entry.name}
     loose |= {stem(path) for path in files.with_suffix(*CYTHON_SOURCES) if not is_aside(path)}
+    names |= {name for name in _built_packages(files, catalog) if "." not in name}
     if not packages:
         names |= loose - inside
     return sorted(names)

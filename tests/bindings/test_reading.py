@@ -132,7 +132,12 @@ def test_a_header_parameter_has_its_enum_for_a_type():
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("builds/maturin", ["fast_json"]), ("capi/arguments", ["fast"]), ("builds/meson", []), ("cython/classes", [])],
+    [
+        ("builds/maturin", ["fast_json"]),
+        ("capi/arguments", ["fast"]),
+        ("builds/meson", ["pkg"]),
+        ("cython/classes", []),
+    ],
 )
 def test_top_level_modules(name, expected):
     assert list(top_level_modules(MemoryTree(case(name)))) == expected
