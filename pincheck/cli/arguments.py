@@ -69,6 +69,14 @@ def add_selection(parser: ArgumentParser) -> None:
     add("--extra", metavar="NAME", default="", help="take the pins of this extra or group, and of no other")
 
 
+def add_move(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("package", metavar="PACKAGE", help="a pinned package")
+    add_path(parser)
+    add("--to", metavar="REVISION", default="", help="a version, hash, tag or branch (default: the newest)")
+    add("--extra", metavar="NAME", default="", help="take the pin of this extra or group")
+
+
 def add_access(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reaching sources").add_argument
     add("--offline", action="store_true", help="use only the cache and the shipped rules")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pincheck.cli.arguments import access_of, add_access, add_path, add_selection
-from pincheck.cli.outputs import add_outputs, deliver
+from pincheck.cli.outputs import add_outputs, counts_changes, deliver
 from pincheck.cli.progress import progress
 from pincheck.model.options import Options
 
@@ -52,6 +52,7 @@ def run(arguments: Namespace) -> int:
         deep=arguments.deep,
         ranges=arguments.ranges,
         installed=arguments.installed,
+        count_changes=counts_changes(arguments),
         write_defaults=arguments.write_defaults,
     )
     terms = Terms(arguments.fail_on, arguments.baseline, arguments.write_baseline)

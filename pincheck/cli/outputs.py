@@ -33,6 +33,11 @@ def _output(word: str) -> tuple[str, Path]:
     return format, Path(file)
 
 
+def counts_changes(arguments: Namespace) -> bool:
+    """Only one format shows that count."""
+    return "markdown" in (arguments.format, *(format for format, _ in arguments.output))
+
+
 def deliver(report: Report, arguments: Namespace) -> int:
     """Write the report everywhere that it was asked for, and give the exit status."""
     problems = list(report.problems)

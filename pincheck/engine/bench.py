@@ -24,7 +24,6 @@ class Bench:
         settings = load(self.place.root)
         policy.validate(settings)
         self.workspace = Workspace(self.place.root, settings, options)
-        self._originals: dict[str, bytes] = {}
 
     def report(self, files: Mapping[str, bytes], pin: Pin | None = None) -> Report:
         """As the gate would give it, with these files in place of the working ones, and as if `pin` were the pin."""
@@ -35,15 +34,9 @@ class Bench:
     def tree(self, files: Mapping[str, bytes]) -> MemoryTree:
         return MemoryTree(files, self.workspace.tree)
 
-    def original(self, path: str) -> bytes:
-        """A file as it was when it was first asked for."""
-        if path not in self._originals:
-            self._originals[path] = self.workspace.tree.read(path)
-        return self._originals[path]
-
     def write(self, files: Mapping[str, bytes]) -> None:
         root = self.place.root
         for path in files:
-            if (root / path).read_bytes() != self.original(path):
+            if (root / path).read_bytes() != self.workspace.tree.read(path):
                 raise NoVerdictError(f"{path} was edited while pincheck ran. Nothing was changed; run it again.")
         save_all({root / path: data for path, data in files.items()})

@@ -22,6 +22,10 @@ def alone(workspace: Workspace, pin: Pin) -> Lineup:
     return Lineup(workspace.shelf, Provider("", MemoryTree({}), {}, is_project=True), {pin.package: Revision(pin)})
 
 
+def public_names(workspace: Workspace, pin: Pin) -> list[str]:
+    return sorted(name for name in workspace.shelf.open(Revision(pin)).provider.roots if not name.startswith("_"))
+
+
 def describe(
     root: Path, settings: Settings, access: Access, requirement: str, symbols: Sequence[str]
 ) -> dict[str, Definition]:
@@ -29,10 +33,9 @@ def describe(
     workspace = Workspace(root, settings, Options(access))
     pin = parse_requirement(requirement)
     session = alone(workspace, pin).session
-    tops = [name for name in workspace.shelf.open(Revision(pin)).provider.roots if not name.startswith("_")]
     with room():
         return {
             name: definition
-            for symbol in symbols or sorted(tops)
+            for symbol in symbols or public_names(workspace, pin)
             for name, definition in definitions_below(session, symbol)
         }

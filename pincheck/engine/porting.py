@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pincheck.checks import default_changed
+from pincheck.checks import default_changed, name_deprecated
 from pincheck.engine.bench import Bench
 from pincheck.fixes.text import Text
 from pincheck.model.errors import NoVerdictError
@@ -43,10 +43,13 @@ def port(bench: Bench, state: Ported, check: Callable[[Files], Report]) -> Porte
     """Ports that meet in the text take a round each, and one port may bring another to light."""
     refused: set[_Key] = set()
     for _ in range(0 if state.report.problems else _MOST_ROUNDS):
+        # An edit ends a call's history, which would hide any other finding that rests on it.
+        held = {f.span for f in state.report.findings if not f.edits and f.code != name_deprecated.CODE}
         wanted = [
             finding
             for finding in state.report.findings
             if finding.edits
+            and finding.span not in held
             and key_of(finding) not in refused
             and (bench.options.write_defaults or finding.code != default_changed.CODE)
         ]
@@ -71,7 +74,7 @@ def key_of(finding: Finding) -> _Key:
 
 
 def _apply(bench: Bench, files: Files, findings: Sequence[Finding]) -> tuple[Files, list[Finding]]:
-    paths = dict.fromkeys(finding.span.path for finding in findings)
-    texts = {path: Text(path, files.get(path) or bench.original(path)) for path in paths}
+    tree, paths = bench.tree(files), {finding.span.path for finding in findings}
+    texts = {path: Text(path, tree.read(path)) for path in paths}
     applied = [finding for finding in findings if texts[finding.span.path].add(finding.edits)]
     return {**files, **{path: texts[path].edited() for path in {f.span.path for f in applied}}}, applied

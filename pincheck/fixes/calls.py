@@ -12,9 +12,9 @@ from pincheck.fixes import defaults
 from pincheck.fixes.port import Port
 from pincheck.fixes.renames import names_of, new_name
 from pincheck.fixes.spelling import Item, spell
-from pincheck.flow.objects import Arguments
 from pincheck.flow.trace import Place, Raises
 from pincheck.model.signature import Kind
+from pincheck.uses.definitions import callees_of
 from pincheck.uses.following import follow
 from pincheck.uses.use import Invocation, Slot
 
@@ -22,7 +22,8 @@ from pincheck.uses.use import Invocation, Slot
 def port_call(then: Invocation, now: Invocation) -> Port | None:
     if [slot.key for slot in then.slots] != [slot.key for slot in now.slots]:
         return None
-    callees = _callees(now)
+    # A call that is refused stops short of some of the functions that its port will reach.
+    callees = [*now.trace.reached, *callees_of(now.frame.session, now.callee)]
     items, dropped = [], []
     for slot, value in zip(then.slots, now.arguments.values, strict=True):
         if (name := _meant(then, now, slot, callees)) is not None:
@@ -42,12 +43,6 @@ def port_call(then: Invocation, now: Invocation) -> Port | None:
         if found is None or not (needed := changed_defaults(then, found[1])):
             return found[0] if found and found[0].edits else None
     return None
-
-
-def _callees(now: Invocation) -> list[Place]:
-    """A call that is refused stops short of some of the functions that its port will reach."""
-    anything = Arguments([], {}, more_positional=True, more_keywords=True)
-    return [*now.trace.reached, *follow(now.frame.session, now.callee, anything).reached]
 
 
 def _counterpart(was: Place, now: Invocation, callees: Sequence[Place]) -> Place | None:

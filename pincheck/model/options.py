@@ -69,5 +69,7 @@ class Options(Struct, frozen=True):
     deep: bool = False
     ranges: bool = False
     installed: bool = False
+    count_changes: bool = False
+    """Whether to count each move's changes that do not touch the project, which reads two whole APIs."""
     write_defaults: bool = False
     """Whether porting also writes out each old default that has changed."""

@@ -1,7 +1,7 @@
 """Other places that repeat a git pin's repository."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -27,11 +27,7 @@ def copies_of(reader: Reader, pins: Sequence[Pin], settings: Settings) -> tuple[
     if not names:
         return ()
     builds = build_files(reader, settings)
-    texts = own_files(sorted(path for path in reader.paths if path.endswith(_DOCUMENTS + _RECIPES)), settings)
-    paths = [*builds, *(path for path in texts if not re.search(_PAST, path))]
-    paths = [path for path in paths if not re.search(_TEST_INPUT, path)]
-    reader.tree.prefetch(paths)
-    paths = [path for path in paths if _mentions(reader, path, names)]
+    paths = files_naming(reader, names, builds, settings)
     found = list(read_builds(reader, {path: builds[path] for path in paths if path in builds})[0])
     for path in paths:
         if path not in builds:
@@ -46,6 +42,15 @@ def copies_of(reader: Reader, pins: Sequence[Pin], settings: Settings) -> tuple[
         and copy.revision
         and copy.subdirectory in ("", pin.subdirectory)
     )
+
+
+def files_naming(reader: Reader, names: set[str], builds: Iterable[str], settings: Settings) -> list[str]:
+    """The build files, recipes and documents that hold one of the names, and speak of the present."""
+    texts = own_files(sorted(path for path in reader.paths if path.endswith(_DOCUMENTS + _RECIPES)), settings)
+    paths = [*builds, *(path for path in texts if not re.search(_PAST, path))]
+    paths = [path for path in paths if not re.search(_TEST_INPUT, path)]
+    reader.tree.prefetch(paths)
+    return [path for path in paths if _mentions(reader, path, names)]
 
 
 def _mentions(reader: Reader, path: str, names: set[str]) -> bool:

@@ -31,6 +31,12 @@ def ends(pin: Pin, releases: Sequence[Release], python: str) -> list[Pin]:
     )
 
 
+def fitting(specifier: str, releases: Sequence[Release], python: str) -> list[str]:
+    """Every version that counts, as for `ends`, and that the specifier allows."""
+    allowed = SpecifierSet(specifier)
+    return [each.version for each in releases if _first([each], allowed, python, bool(allowed.prereleases))]
+
+
 def has_floor(pin: Pin) -> bool:
     """`>=0` is only a way to write that any release will do."""
     return any(clause.startswith(_FLOORS) and clause.strip(">=0.") != "" for clause in pin.revision.split(","))

@@ -18,11 +18,11 @@ def render(report: Report, view: View) -> str:
     ]
     return document(
         verdict=VERDICTS[report.status],
-        findings=[_finding(finding) for finding in report.findings],
+        findings=[finding(each) for each in report.findings],
         pins=[pin(status) for status in report.pins],
         coverage={"checked": report.checked, "unchecked": len(unchecked)},
         unchecked=unchecked,
-        unreached=[_finding(finding) for finding in report.unreached],
+        unreached=[finding(each) for each in report.unreached],
         ignored=report.silenced,
         baselined=report.baselined,
         notes=report.notes,
@@ -65,7 +65,7 @@ def pin(status: PinStatus) -> dict[str, object]:
     }
 
 
-def _finding(finding: Finding) -> dict[str, object]:
+def finding(finding: Finding) -> dict[str, object]:
     return {
         "code": finding.code,
         "severity": finding.severity,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pincheck.flow import attributes, classes, containers, declared, modules
 from pincheck.flow.objects import Arguments, Bound, Function, Instance, Missing, Native, Partial, Type, core
 from pincheck.flow.session import Session
+from pincheck.flow.trace import Place
 from pincheck.flow.values import Unknown, Value, force
 from pincheck.model.definition import Definition, DefinitionKind
 from pincheck.model.signature import Signature
@@ -22,6 +23,11 @@ def value_of(session: Session, symbol: str) -> Value:
     if isinstance(owner, Type) and not classes.is_enum(owner):
         owner = classes.any_instance(owner, True)
     return force(attributes.find(owner, name).value)
+
+
+def callees_of(session: Session, value: Value) -> list[Place]:
+    """Each function of a pinned package that a call of the value may reach."""
+    return follow(session, value, _ANY_ARGUMENTS).reached
 
 
 def signatures_of(session: Session, value: Value) -> tuple[Signature, ...]:
