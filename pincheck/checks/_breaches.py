@@ -38,8 +38,7 @@ def _inside(site: Site, rule: Rule, inside: Inside) -> Iterator[Finding]:
         return
     calls = [(Site(use), is_sure) for use, is_sure in calls_inside(site.get(inside.argument).value)]
     for inner, is_sure in calls:
-        is_seen = not (inner.use.unchecked or inner.use.guards.reason)
-        if is_seen and (finding := _at(inner, rule, [other for other, _ in calls])):
+        if not inner.use.guards.reason and (finding := _at(inner, rule, [other for other, _ in calls])):
             severity = "warning" if finding.severity == "error" and not is_sure else finding.severity
             note = "inside", f"{site.use.name}()  {site.use.span}"
             yield replace(finding, severity=severity, notes=(note, *finding.notes))
@@ -62,7 +61,7 @@ def _at(site: Site, rule: Rule, others: Sequence[Site]) -> Finding | None:
         return role_mismatch.check(site, rule)
     if rule.require:
         return value_refused.check(site, rule)
-    return meaning_changed.check(site, rule) if rule.changed else feature_unsupported.check(site, rule)
+    return meaning_changed.check(site, rule, others) if rule.changed else feature_unsupported.check(site, rule)
 
 
 def misuse_of_c(site: Site) -> Finding | None:

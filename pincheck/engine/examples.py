@@ -75,11 +75,11 @@ def _fault(workspace: Workspace, pin: Pin, rule: Rule, text: str, *, should_fail
         uses = survey(scope, statement).values()
         for objection in filter(None, map(objection_to, uses)):
             return f"does not fit the API: {objection.finding().message}"
-        sites = [Site(use) for use in uses if isinstance(use, Invocation | Store) and not use.unchecked]
+        sites = [Site(use) for use in uses if isinstance(use, Invocation | Store)]
         lines += [finding.span.line for site in sites for finding in breaches(site, rule, sites)]
         is_used |= bool(sites)
     if not is_used:
-        return f"makes no call into {pin.package} that can be checked"
+        return f"makes no call into {pin.package}"
     if should_fail:
         return "" if lines else "does not break the rule"
     return f"breaks the rule at its line {lines[0]}" if lines else ""

@@ -103,8 +103,9 @@ class _Weigher:
             self._compare(use, thens, sound)
             if isinstance(use, Invocation) and use.arguments.keywords:
                 _ask_for_keywords(use, self._trial.lineup)
-            if isinstance(use, Invocation | Store) and self._trial.lineup.shelf.rules.covers(use.package):
-                self._ruled[use] = sound
+        is_ruled = objection is None and not use.guards.reason and self._trial.lineup.shelf.rules.covers(use.package)
+        if is_ruled and isinstance(use, Invocation | Store):
+            self._ruled[use] = thens
         is_counted = not (
             isinstance(use, Unpacking | Store) or (isinstance(use, Reference) and use.is_called and objection is None)
         )

@@ -13,7 +13,7 @@ from pincheck.engine.ruling import applies_at
 from pincheck.engine.run import Progress, check
 from pincheck.engine.shelf import Opened, Revision, Shelf
 from pincheck.engine.units import Checker
-from pincheck.engine.verdicts import Lines, identity
+from pincheck.engine.verdicts import differences
 from pincheck.engine.workers import room
 from pincheck.engine.workspace import Workspace
 from pincheck.model.errors import NoVerdictError
@@ -85,24 +85,21 @@ class _Replay(Shelf):
 def write_snapshot(root: Path, settings: Settings, access: Access, progress: Progress) -> RuleFile:
     """The earlier snapshot is not read, so a damaged one does not stand in the way."""
     source = Workspace(root, settings, Options(access), rules=load_rules(root, settings.rules, snapshot=False))
-    wanted = _verdict(check(source, progress))
+    wanted = _findings(check(source, progress))
     progress("recording signatures")
     tables = _record(source)
-    given = _verdict(_replay(source, _file(tables), progress))
-    lines = Lines(source.tree)
-    for findings, others, is_found in ((given, wanted, False), (wanted, given, True)):
-        for finding in (finding for key, finding in findings.items() if key not in others):
-            _add(source, tables, finding.package, lines.verdict(finding, is_found=is_found))
+    given = _findings(_replay(source, _file(tables), progress))
+    for package, verdict in differences(wanted, given, source.tree):
+        _add(source, tables, package, verdict)
     file = _file(tables)
     save(root / SNAPSHOT, write_rules(file))
     return file
 
 
-def _verdict(report: Report) -> dict[object, Finding]:
-    """The findings on uses."""
+def _findings(report: Report) -> tuple[Finding, ...]:
     if report.problems:
         raise NoVerdictError(f"{SNAPSHOT} was not written, because there is no verdict: {' '.join(report.problems)}")
-    return {(identity(finding), finding.severity): finding for finding in report.findings if finding.symbol}
+    return report.findings
 
 
 def _record(source: Workspace) -> dict[Opened, Known]:
@@ -146,5 +143,7 @@ def _add(source: Workspace, tables: dict[Opened, Known], package: str, verdict: 
     pins = (pin for part in source.parts for pin in part.pins if pin.package == package)
     for opened in {source.shelf.asked.get(Revision(pin)) for pin in pins}:
         if isinstance(opened, Opened) and opened in tables:
-            verdicts = sorted((*tables[opened].verdict, verdict), key=lambda v: (v.path, v.text, v.occurrence, v.found))
+            verdicts = sorted(
+                (*tables[opened].verdict, verdict), key=lambda v: (v.path, v.text, v.occurrence, v.columns, v.code)
+            )
             tables[opened] = replace(tables[opened], verdict=tuple(verdicts))

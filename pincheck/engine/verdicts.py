@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from msgspec.structs import replace
+
 from pincheck.engine.outcome import Outcome
 from pincheck.engine.shelf import Opened, Revision
 from pincheck.engine.workspace import Part, Workspace
@@ -11,7 +13,7 @@ from pincheck.model.span import Span
 from pincheck.model.text import decode
 from pincheck.model.tree import Tree
 from pincheck.rules.book import SNAPSHOT
-from pincheck.rules.schema import Verdict
+from pincheck.rules.schema import Verdict, VerdictKind
 
 
 class Lines:
@@ -31,14 +33,14 @@ class Lines:
         text = self._read(path)[line - 1]
         return len(text) - len(text.lstrip())
 
-    def verdict(self, finding: Finding, *, is_found: bool) -> Verdict:
+    def verdict(self, finding: Finding, kind: VerdictKind) -> Verdict:
         span = finding.span
         last = max(span.line, span.end_line)
         text = [line.strip() for line in self._read(span.path)[span.line - 1 : last]]
         columns = span.column - self._indent(span.path, span.line), span.end_column - self._indent(span.path, last)
         occurrence = self._starts(span.path, text).index(span.line) + 1
         fault = finding.code, finding.severity, finding.symbol, finding.message
-        return Verdict(is_found, span.path, "\n".join(text), columns, *fault, finding.scope, occurrence)
+        return Verdict(kind, span.path, "\n".join(text), columns, *fault, finding.scope, occurrence)
 
     def span(self, verdict: Verdict) -> Span | None:
         path, text = verdict.path, verdict.text.split("\n")
@@ -57,21 +59,37 @@ def recall(part: Part, outcome: Outcome) -> None:
         span = lines.span(verdict) if verdict.path in paths else None
         if span is None:
             is_gone = verdict.path in paths or verdict.path not in part.workspace.tree.paths()
-            if is_gone and verdict.found and verdict.severity == "error":
+            if is_gone and verdict.kind == "found" and verdict.severity == "error":
                 outcome.problems.append(
                     f"{SNAPSHOT} records an error in {verdict.path} that only the source of {package} shows, and "
                     "that code has changed. Run `pincheck snapshot` where the source can be reached."
                 )
             continue
-        fault = span.path, span.line, span.column, verdict.code, verdict.message
-        outcome.findings = [finding for finding in outcome.findings if identity(finding) != fault]
-        if verdict.found:
-            about = verdict.code, verdict.severity, span, verdict.message, package, verdict.symbol
-            outcome.findings.append(Finding(*about, notes=(("from", SNAPSHOT),), scope=verdict.scope))
+        about = verdict.code, verdict.severity, span, verdict.message, package, verdict.symbol
+        recorded = Finding(*about, notes=(("from", SNAPSHOT),), scope=verdict.scope)
+        given = [finding for finding in outcome.findings if place_of(finding) == place_of(recorded)]
+        outcome.findings = [finding for finding in outcome.findings if finding not in given]
+        if verdict.kind == "reworded":
+            outcome.findings += [replace(f, message=recorded.message, symbol=recorded.symbol) for f in given]
+        outcome.findings += [recorded] * (verdict.kind == "found")
 
 
-def identity(finding: Finding) -> tuple[object, ...]:
-    return finding.span.path, finding.span.line, finding.span.column, finding.code, finding.message
+def place_of(finding: Finding) -> tuple[object, ...]:
+    """One fault has one place, code and severity."""
+    return finding.span.path, finding.span.line, finding.span.column, finding.code, finding.severity
+
+
+def differences(wanted: Sequence[Finding], given: Sequence[Finding], tree: Tree) -> Iterator[tuple[str, Verdict]]:
+    """What turns the findings on uses that are given into those that are wanted, each with its package."""
+    lines = Lines(tree)
+    source, signatures = ({place_of(f): f for f in findings if f.symbol} for findings in (wanted, given))
+    for place, finding in (signatures | source).items():
+        kind: VerdictKind = "passed" if place not in source else "found" if place not in signatures else "reworded"
+        if kind != "reworded" or (signatures[place].message, signatures[place].symbol) != (
+            finding.message,
+            finding.symbol,
+        ):
+            yield finding.package, lines.verdict(finding, kind)
 
 
 def _verdicts(workspace: Workspace) -> Iterator[tuple[str, Verdict]]:

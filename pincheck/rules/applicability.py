@@ -60,15 +60,15 @@ def _by_text(applies: Applies, edition: Edition) -> bool | None:
     if not paths:
         return None
     tree.prefetch(paths)
-    texts = [_squeezed(decode(tree.read(path))) for path in paths]
+    texts = [squeezed(decode(tree.read(path))) for path in paths]
 
     def is_there(wanted: str) -> bool:
-        return any(_squeezed(wanted) in text for text in texts)
+        return any(squeezed(wanted) in text for text in texts)
 
     return all(map(is_there, each(applies.has))) and not any(map(is_there, each(applies.lacks)))
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     """Formatters change spaces and quotes."""
     return "".join(text.replace("'", '"').split())
 

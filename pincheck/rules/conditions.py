@@ -10,7 +10,7 @@ from pincheck.python.nodes import Evaluate, Expression
 from pincheck.settings.names import suggestion
 
 _OF_PARAMETERS = ("given", "len", "type")
-_OF_TEXT = ("mentions", "within")
+_OF_TEXT = ("mentions", "near", "within")
 _ALLOWED = (
     *(ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Constant, ast.Tuple, ast.List),
     *(ast.boolop, ast.operator, ast.Not, ast.USub, ast.cmpop, ast.Load),

@@ -11,6 +11,7 @@ Names = str | tuple[str, ...]
 Symbols = dict[str, Names]
 Unit = Literal["bytes", "elements", "pairs", "seconds", "milliseconds"]
 Role = Literal["source", "destination"]
+VerdictKind = Literal["found", "passed", "reworded"]
 
 
 def each(names: Names) -> tuple[str, ...]:
@@ -80,9 +81,9 @@ class Library(Table, frozen=True):
 
 
 class Verdict(Table, frozen=True):
-    """A finding that the source gave and signatures do not, or the reverse."""
+    """A finding that the source gave and signatures do not, or the reverse, or one that they word in another way."""
 
-    found: bool
+    kind: VerdictKind
     path: str
     text: str
     columns: tuple[int, int]

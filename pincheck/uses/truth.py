@@ -11,8 +11,9 @@ from pincheck.flow.frame import Frame
 from pincheck.flow.memo import LEDGER
 from pincheck.flow.objects import Instance
 from pincheck.flow.values import UNKNOWN, Const, Items, Table, Value, force, members, present
-from pincheck.python.nodes import Call, Expression, Name, With
+from pincheck.python.nodes import Call, Expression, Name, Node, With
 from pincheck.python.walk import last_name, statements_in
+from pincheck.rules.applicability import squeezed
 from pincheck.rules.conditions import Path, Term, parse_condition
 from pincheck.uses.following import follow
 from pincheck.uses.sites import Site
@@ -46,9 +47,10 @@ def shown(site: Site, text: str) -> dict[str, str]:
 
 def _values(site: Site, term: Term) -> list[Value]:
     first, frame = str(term.path[0]), site.use.frame
-    if term.function == "mentions":
+    if term.function in ("mentions", "near"):
         LEDGER.note(frame.file.path, "")
-        return [Const("".join(first.split()).encode() in b"".join(frame.file.data.split()))]
+        around = frame.function.node if frame.function and term.function == "near" else Node(0, len(frame.file.data))
+        return [Const(squeezed(first) in squeezed(frame.file.text(around)))]
     if term.function == "within":
         return [Const(_is_within(site, first))]
     found = _at(site, term.path)
