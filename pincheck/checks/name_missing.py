@@ -22,6 +22,7 @@ from pincheck.uses.definitions import names_in
 from pincheck.uses.use import Reference
 
 CODE = "name-missing"
+_DOCSTRING = re.compile(rb'""".*?"""', re.DOTALL)
 
 
 def check(use: Reference) -> Objection | None:
@@ -43,17 +44,23 @@ def _provider(use: Reference) -> Provider | None:
     return next((h.provider for h in holders if isinstance(h, Type | Module) and h.package == use.package), None)
 
 
-def _excuse(use: Reference, missing: Missing) -> str:
-    name, owner, provider = re.escape(missing.name), use.member.owner, _provider(use)
-    if provider is None or not isinstance(owner, Type | Module):
-        return ""
-    last = owner.symbol.rpartition(".")[2]
-    is_module = isinstance(owner, Module)
+def assignment(owner: Type | Module, missing: str) -> str:
+    """A pattern for code that gives the owner a name from outside."""
+    name, last, is_module = re.escape(missing), owner.symbol.rpartition(".")[2], isinstance(owner, Module)
     receiver = rf"\b{last}" if is_module else r"(?<!\bself)" if owner.package else ""
     holder = "[^,]*" + last * is_module
     assigned = rf"{receiver}\.{name} *(?::[^=\n]*)?=[^=]|setattr\({holder}, *['\"]{name}['\"]"
     if is_module:
         assigned += rf"|modules\[['\"]{re.escape(owner.symbol)}\.{name}['\"]\] *="
+    return assigned
+
+
+def _excuse(use: Reference, missing: Missing) -> str:
+    name, owner, provider = re.escape(missing.name), use.member.owner, _provider(use)
+    if provider is None or not isinstance(owner, Type | Module):
+        return ""
+    last = owner.symbol.rpartition(".")[2]
+    assigned = assignment(owner, missing.name)
     LEDGER.note("", "")
     project = use.frame.session.world.project
     if {*project.search(missing.name, assigned)} - {*project.search(missing.name, rf"\bdel +[\w.]+\.{name}\b")}:
@@ -68,7 +75,10 @@ def _excuse(use: Reference, missing: Missing) -> str:
     files = [owner.source.file] if isinstance(owner, Module) and owner.source else []
     files += [entry.file for entry in classes.ancestors(owner)] if isinstance(owner, Type) else []
     is_listed = any(
-        re.search(rf"(?<!get\()(?<!pop\()['\"]{name}['\"](?! in |\](?! *=[^=]))".encode(), file.data) for file in files
+        re.search(
+            rf"(?<!get\()(?<!pop\()['\"]{name}['\"](?! in |\](?! *=[^=]))".encode(), _DOCSTRING.sub(b"", file.data)
+        )
+        for file in files
     )
     return (
         missing.doubt

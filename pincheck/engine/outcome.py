@@ -33,6 +33,9 @@ class Outcome(Struct, array_like=True):
     findings: list[Finding] = []
     suspects: list[Suspect] = []
     problems: list[str] = []
+    unreached: list[Finding] = []
+    """Breaks between pinned packages that the project does not reach."""
+    notes: list[str] = []
 
 
 def total(outcomes: Iterable[Outcome]) -> Outcome:
@@ -44,6 +47,8 @@ def total(outcomes: Iterable[Outcome]) -> Outcome:
         whole.findings += outcome.findings
         whole.suspects += outcome.suspects
         whole.problems += outcome.problems
+        whole.unreached += outcome.unreached
+        whole.notes += outcome.notes
     return whole
 
 

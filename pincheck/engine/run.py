@@ -48,7 +48,8 @@ def check(workspace: Workspace, progress: Progress) -> Report:
         pins=tuple(dict.fromkeys(statuses)),
         checked=sum(whole.checked.values()),
         unchecked=tuple(whole.unchecked),
-        notes=tuple(dict.fromkeys([*notes, *_notes(workspace, statuses)])),
+        unreached=tuple(_distinct(whole.unreached)),
+        notes=tuple(dict.fromkeys([*notes, *whole.notes, *_notes(workspace, statuses)])),
         problems=tuple(dict.fromkeys(whole.problems)),
         ignores=tuple(_ignores(workspace, findings)),
     )
@@ -83,6 +84,11 @@ def _check(part: Part, progress: Progress) -> tuple[Outcome, list[Subject]]:
         from pincheck.engine.verdicts import recall
 
         recall(part, outcome)
+    if not outcome.problems and (options.deep or any(subject.recent_move for subject in subjects)):
+        from pincheck.engine.between.verdict import between
+
+        progress("checking the pinned packages against each other")
+        outcome = total([outcome, between(part, subjects, trials)])
     outcome.findings += _on_pins(part, subjects, trials, outcome)
     return outcome, subjects
 

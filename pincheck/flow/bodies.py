@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pincheck.flow import annotations as annotated
-from pincheck.flow import calls, classes, containers, expressions, namespace, operators, statements
+from pincheck.flow import classes, containers, expressions, namespace, operators, statements
 from pincheck.flow.frame import END, Frame, Scope, merged
 from pincheck.flow.memo import LEDGER, remember
 from pincheck.flow.objects import (
@@ -26,6 +26,8 @@ from pincheck.flow.values import (
     NONE,
     PARAMETER,
     UNKNOWN,
+    Const,
+    External,
     Items,
     Lazy,
     Passed,
@@ -39,12 +41,16 @@ from pincheck.flow.values import (
     members,
     present,
 )
+from pincheck.flow.watching import shared
 from pincheck.model.binding import Binding, bind
 from pincheck.model.signature import Kind
 from pincheck.python.nodes import ClassDef, Formal, FunctionDef
 from pincheck.python.walk import last_name, statements_in
 
-_DEEPEST_SPECIALISATION = 5
+_DEEPEST_SPECIALISATION = 3
+_DEEPEST_DECORATION = 5
+_GETTER = 300
+"""Bytes of a body that may do no more than give back what its instance was made with."""
 _NO_RESULT = frozenset({"None", "bool", "bytes", "float", "int", "str"})
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
@@ -100,7 +106,7 @@ def _or_annotation(function: Function, formal: Formal, value: Value) -> Value:
     return Lazy(choose)
 
 
-def _bound_frame(function: Function, arguments: Arguments, binding: Binding, is_followed: bool) -> Frame:
+def bound_frame(function: Function, arguments: Arguments, binding: Binding, is_followed: bool) -> Frame:
     frame = Frame(function.scope.enclosing(), END, function)
     frame.unrolls = True
     given: dict[int, list[int | str]] = {}
@@ -157,7 +163,7 @@ def _returned(frame: Frame) -> Value:
 
 def follow(function: Function, arguments: Arguments, binding: Binding, trace: Trace) -> Value:
     trace.mark([value for value in arguments.values if not isinstance(value, Passed)], "escaped")
-    frame = _bound_frame(function, arguments, binding, True)
+    frame = bound_frame(function, arguments, binding, True)
     for name, formal in zip(frame.env, function.header.formals, strict=False):
         if formal.kind not in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD) and is_tracked(frame.env[name]):
             frame.env[name] = containers.blurred(frame.env[name])
@@ -197,9 +203,9 @@ def constructed(instance: Instance) -> dict[str, list[Value]]:
 
 def construct_base(outer: Frame, callee: Value, arguments: Arguments) -> None:
     function = core(callee)
-    if isinstance(function, Function) and not function.file.is_stub and LEDGER.specialised < _DEEPEST_SPECIALISATION:
+    if isinstance(function, Function) and not function.file.is_stub and LEDGER.specialised < _DEEPEST_DECORATION:
         arguments = arguments.after(callee.receiver) if isinstance(callee, Bound) else arguments
-        frame = _bound_frame(function, arguments, bind(function.signature, arguments.shape), False)
+        frame = bound_frame(function, arguments, bind(function.signature, arguments.shape), False)
         frame.constructing, frame.stores = True, outer.stores
         LEDGER.specialised += 1
         finish(frame)
@@ -237,11 +243,14 @@ def result(function: Function, arguments: Arguments) -> Value:
     returns = function.header.returns
     if returns is not None and function.package and function.file.text(returns) in _NO_RESULT:
         return UNKNOWN
+    stubbed = annotated.stubbed(function, arguments)
+    if stubbed is not NONE and all(isinstance(m, Instance | Subclass) for m in present(stubbed)):
+        return stubbed
     found = _inferred(function, arguments)
     if isinstance(found, Raises) and isinstance(described, Unknown) and function.scope.owner is None:
         return found
     if any(isinstance(member, Unknown) for member in members(found)):
-        fallback = described if not isinstance(described, Unknown) else annotated.stubbed(function, arguments)
+        fallback = described if not isinstance(described, Unknown) else stubbed
         if not isinstance(fallback, Unknown) and fallback is not NONE:
             return fallback
     if isinstance(found, Unknown) and function.package and not found.probe and found is not PARAMETER:
@@ -252,37 +261,62 @@ def result(function: Function, arguments: Arguments) -> Value:
 def _inferred(function: Function, arguments: Arguments) -> Value:
     first = force(arguments.get(0)) if function.scope.owner and receiver_of(function) else None
     receiver = first if isinstance(first, Instance | Type | Subclass) else None
-    is_special = isinstance(function.scope, Frame) or any(
-        isinstance(v, Function | Decorated | Descriptor | Type) for v in arguments.values[bool(first) :]
-    )
-    if not is_special:
-        key = "result", receiver and identity(receiver)
-        shared = classes.any_instance(receiver.cls, receiver.exact) if isinstance(receiver, Instance) else receiver
+    values = arguments.values[bool(receiver) :]
+    is_wrapper = isinstance(receiver, Instance) and receiver.is_wrapper
+    if is_wrapper or any(isinstance(value, Function | Decorated | Descriptor | Type) for value in values):
+        return _specialised(function, arguments, _DEEPEST_DECORATION)
+    alike = _any_like(receiver) if receiver else None
+    key = alike and identity(alike)
+    if not isinstance(function.scope, Frame):
         general = remember(
-            function.memo, key, lambda: force(_returned(finish(open_frame(function, shared, PARAMETER)))), CYCLE
+            function.memo, key, lambda: force(_returned(finish(open_frame(function, alike, PARAMETER)))), CYCLE
         )
-        is_constructed = (
-            isinstance(receiver, Instance) and receiver.arguments is not None and isinstance(general, Unknown)
-        )
-        if not (_depends_on_arguments(general) or is_constructed):
+        if isinstance(general, Unknown) and alike is not receiver and function.node.end - function.header.end < _GETTER:
+            return _specialised(function, arguments, _DEEPEST_SPECIALISATION)
+        if not (values or function.header.formals[bool(receiver) :]) or not _depends_on_arguments(general):
             return general
-    if LEDGER.specialised >= _DEEPEST_SPECIALISATION:
+
+    def compute(watched: list[Value]) -> Value:
+        found = _specialised(
+            function, arguments.holding([alike, *watched] if alike else watched), _DEEPEST_SPECIALISATION
+        )
+        return join_all([_any_like(member) for member in members(found)])
+
+    return shared(function.memo, (key, arguments.shape, LEDGER.specialised), values, compute, _is_final)
+
+
+def _specialised(function: Function, arguments: Arguments, deepest: int) -> Value:
+    if LEDGER.specialised >= deepest:
         return UNKNOWN
     LEDGER.specialised += 1
     try:
-        binding = calls.choose([function.signature], arguments)[0][1]
-        return force(_returned(finish(_bound_frame(function, arguments, binding, False))))
+        binding = bind(function.signature, arguments.shape)
+        return force(_returned(finish(bound_frame(function, arguments, binding, False))))
     finally:
         LEDGER.specialised -= 1
 
 
-def _depends_on_arguments(value: Value) -> bool:
+def _any_like(value: Value) -> Value:
+    """An instance without what it was made with."""
+    is_made = isinstance(value, Instance) and value.arguments is not None and not value.is_wrapper
+    return classes.any_instance(value.cls, value.exact) if is_made and isinstance(value, Instance) else value
+
+
+def _is_final(value: Value) -> bool:
+    return all(
+        isinstance(m, Unknown | Const | Type | Subclass | External)
+        or (isinstance(m, Instance) and not (m.is_wrapper or m.types))
+        for m in members(value)
+    )
+
+
+def _depends_on_arguments(value: Value, depth: int = 0) -> bool:
     if isinstance(value, Union):
-        return len(present(value)) > 1 or any(map(_depends_on_arguments, value.members))
+        known = [member for member in present(value) if member is PARAMETER or not isinstance(member, Unknown)]
+        return len(known) == len(present(value)) > 1 or any(_depends_on_arguments(member, depth) for member in known)
+    if isinstance(value, Items | Table):
+        parts = value.items if isinstance(value, Items) else (*value.entries.values(), value.rest or NONE)
+        return depth < 2 and len(parts) < 12 and any(_depends_on_arguments(force(part), depth + 1) for part in parts)
     if isinstance(value, Instance):
-        return (
-            value.arguments is not None
-            and bool(value.arguments.values)
-            and classes.lookup(value.cls, "__call__") is not None
-        )
-    return value is PARAMETER or isinstance(value, Function | Decorated | Partial | Descriptor | Table | Items)
+        return value.is_wrapper
+    return value is PARAMETER or isinstance(value, Function | Decorated | Partial | Descriptor)

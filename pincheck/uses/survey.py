@@ -25,11 +25,7 @@ _NOT_OVERRIDES = ("__init__", "__new__", "__init_subclass__", "__class_getitem__
 
 def survey(scope: Namespace, statement: nodes.Statement) -> dict[Key, Use]:
     """The uses of other packages than the module's own, in one of its top-level statements."""
-    surveyor = Surveyor(scope)
-    surveyor.run(Frame(scope, statement.start), (statement,))
-    while surveyor.pending:
-        surveyor.enter(*surveyor.pending.pop())
-    return surveyor.uses
+    return Surveyor(scope).survey(statement)
 
 
 class Surveyor:
@@ -37,11 +33,17 @@ class Surveyor:
         self.uses: dict[Key, Use] = {}
         self.pending: list[tuple[Function, Guards]] = []
         """Bodies run after the scope that defines them has bound its names."""
-        self._own = scope.module.package
+        self._scope, self._own = scope, scope.module.package
         self._session = scope.module.session
         self._locals: Locals = scope.memo.setdefault(Locals, Locals(scope.block))
         self._results: dict[Value, Invocation] = {}
         self._runs_annotations = b"import annotations" not in scope.file.data and self._session.world.python < (3, 14)
+
+    def survey(self, statement: nodes.Statement) -> dict[Key, Use]:
+        self.run(Frame(self._scope, statement.start), (statement,))
+        while self.pending:
+            self.enter(*self.pending.pop())
+        return self.uses
 
     def run(self, frame: Frame, block: nodes.Block) -> None:
         frame.observer = self

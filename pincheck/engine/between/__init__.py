@@ -1,0 +1,1 @@
+"""Breaks between pinned packages: the same checks, with a dependency as the caller."""

@@ -1,0 +1,132 @@
+"""Searches from the project's code for the shortest path to each break."""
+
+from collections import deque
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from pincheck.checks.dependency_broken import Link
+from pincheck.engine.between.breaks import Break, Reached
+from pincheck.engine.between.stage import Stage
+from pincheck.engine.between.walk import Entry, Event, Walker
+from pincheck.engine.code import Code
+from pincheck.engine.workers import room
+from pincheck.flow.guards import catches
+from pincheck.flow.modules import Module
+from pincheck.flow.objects import Function, Instance, Type
+from pincheck.flow.values import Const, Value, identity, peek
+from pincheck.model.errors import NoVerdictError
+
+_MOST_VISITS = 6
+"""To one function, each with other arguments."""
+
+
+class _Step(Struct, frozen=True):
+    event: Event
+    before: "_Step | None"
+
+    def chain(self) -> Iterator[Link]:
+        yield from self.before.chain() if self.before else ()
+        file, node = self.event.file, self.event.node
+        yield Link(file.span(node.start, node.start), file.lines(node.start, node.start)[0])
+
+
+def reach(stage: Stage, code: Code, breaks: Sequence[Break]) -> list[Reached]:
+    with room():
+        return _Search(stage, code, breaks).run() if breaks else []
+
+
+class _Search:
+    def __init__(self, stage: Stage, code: Code, breaks: Sequence[Break]) -> None:
+        self._stage, self._code, self._breaks = stage, code, breaks
+        self._session = stage.lineup(code.provider).session
+        self._exceptions = {each.exception for each in breaks}
+        self._by_file: dict[tuple[str, str], list[Break]] = {}
+        for each in breaks:
+            self._by_file.setdefault((each.caller, each.finding.span.path), []).append(each)
+        self._leading = _leading(stage, breaks)
+        self._queue: deque[_Step] = deque()
+        self._visits: dict[Hashable, set[Hashable]] = {}
+        self._found: dict[Break, _Step] = {}
+
+    def run(self) -> list[Reached]:
+        for path in filter(self._code.may_use_pins, self._code.paths):
+            # A file of the project that cannot be read is reported by the check of its own uses.
+            with suppress(NoVerdictError):
+                self._visit(self._session.module(self._session.world.of_file(path)), frozenset(), None)
+        while self._queue and len(self._found) < len(self._breaks):
+            step = self._queue.popleft()
+            assert step.event.target is not None
+            self._visit(step.event.target, step.event.caught, step)
+        reached = (Reached(each, tuple(dict.fromkeys(step.chain()))) for each, step in self._found.items())
+        return [each for each in reached if not self._is_shimmed(each.broken)]
+
+    def _visit(self, target: Module | Entry, caught: frozenset[str], step: _Step | None) -> None:
+        module = target if isinstance(target, Module) else target.function.scope.module
+        if module.source is None:
+            return
+        here = self._by_file.get((module.package, module.source.file.path), [])
+        walker = Walker(module.source, {each.site[1:] for each in here}, caught)
+        with suppress(RecursionError):
+            if isinstance(target, Module):
+                walker.load()
+            else:
+                walker.call(target)
+        for event in walker.events:
+            if event.target is None:
+                site = event.node.start, event.node.end
+                self._arrive([each for each in here if each.site[1:] == site], event.caught, step)
+                continue
+            if isinstance(event.target, Entry):
+                self._arrive(self._overrides(event.target.function), event.caught, _Step(event, step))
+            if self._is_new(event.target, event.caught):
+                self._queue.append(_Step(event, step))
+
+    def _overrides(self, function: Function) -> list[Break]:
+        here = self._by_file.get((function.package, function.file.path), ())
+        return [each for each in here if each.site[:2] == ("Override", function.node.start)]
+
+    def _arrive(self, breaks: Sequence[Break], caught: frozenset[str], step: _Step | None) -> None:
+        for each in breaks:
+            if step and not (each.exception and catches(caught, each.exception)):
+                self._found.setdefault(each, step)
+
+    def _is_new(self, target: Module | Entry, caught: frozenset[str]) -> bool:
+        excused = frozenset(name for name in self._exceptions if name and catches(caught, name))
+        package = target.package if isinstance(target, Module) else target.function.package
+        if package not in self._leading or excused == self._exceptions:
+            return False
+        place = target if isinstance(target, Module) else target.function.node
+        seen = self._visits.setdefault((place, excused, catches(caught, "ModuleNotFoundError")), set())
+        context = None if isinstance(target, Module) else _context(target)
+        if context in seen or len(seen) == _MOST_VISITS:
+            return False
+        seen.add(context)
+        return True
+
+    def _is_shimmed(self, broken: Break) -> bool:
+        """Whether the project, or a package that it loads, puts the missing name back."""
+        loaded = {place.provider for place, *_ in self._visits if isinstance(place, Module)}  # type: ignore[misc]
+        return broken.shim is not None and any(each.search(*broken.shim) for each in (self._code.provider, *loaded))
+
+
+def _leading(stage: Stage, breaks: Sequence[Break]) -> set[str]:
+    """The packages that a path to a break may go through. A callee may call its caller's methods back."""
+    found = {each.caller for each in breaks}
+    callees = {package: stage.callees(package) for package in stage.opened}
+    while more := {package for package, each in callees.items() if not found.isdisjoint(each)} - found:
+        found |= more
+    return found | {each.callee for each in breaks}
+
+
+def _context(entry: Entry) -> Hashable:
+    """What of the arguments can decide a test or a callee."""
+    return entry.arguments.shape, tuple(map(_outline, entry.arguments.values))
+
+
+def _outline(value: Value) -> Hashable:
+    seen = peek(value)
+    if isinstance(seen, Function):
+        return seen.node
+    return identity(seen) if isinstance(seen, Const | Instance | Type) else None
