@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pincheck.fixes.port import Port
 from pincheck.flow import attributes, classes
 from pincheck.flow.modules import Module
-from pincheck.flow.objects import Function, Missing, Type, core
+from pincheck.flow.objects import Function, Type, core
 from pincheck.flow.session import Session
 from pincheck.flow.values import Unknown, Value, force
 from pincheck.model.span import Edit
@@ -80,7 +80,7 @@ def _home(then: Reference, now: Reference, name: str) -> str:
         return ""
     symbol = f"{owner.provider.module_of(paths[0])}.{name}"
     new = core(session.resolve(symbol))
-    is_new = isinstance(then.frame.session.resolve(symbol), Missing)
+    is_new = isinstance(then.frame.session.resolve(symbol), Unknown)
     return _public(session, symbol, new) if is_new and _is_called_alike(then, now, old, new) else ""
 
 
