@@ -67,6 +67,9 @@ def _excuse(use: Reference, missing: Missing) -> str:
         return "the project assigns it"
     if provider.search(missing.name, assigned):
         return f"{use.package} assigns it from outside"
+    from_table = rf"(?s)\A(?=.*\b{last}\()(?=.*['\"]{name}['\"]).*setattr\((?!self\b)\w+, *\w"
+    if isinstance(owner, Type) and provider.search(missing.name, from_table):
+        return f"{use.package} assigns it from a table of names"
     if missing.doubt == MAYBE_SUBCLASS:
         in_subclass = (
             rf"^class \w+\([^)]*\b{last}\b[^)]*\):\n(?:[ \t#].*\n|\n)*?.*(?:def {name}\(|self\.{name} *=| {name} *=)"
