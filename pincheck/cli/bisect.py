@@ -27,7 +27,8 @@ def run(arguments: Namespace) -> int:
     from pincheck.engine.gate import Terms
     from pincheck.reports import bisection
 
-    bench = Bench(arguments.path, Options(access_of(arguments)), Terms(arguments.fail_on), lambda _: None)
+    options = Options(access_of(arguments), code_only=True)
+    bench = Bench(arguments.path, options, Terms(arguments.fail_on), lambda _: None)
     with progress() as step:
         found = bisect(bench, arguments.package, arguments.to, arguments.extra, step)
     show(bisection.as_json(found) if arguments.format == "json" else bisection.as_text(found, view_of(sys.stdout)))

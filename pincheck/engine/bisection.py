@@ -14,7 +14,7 @@ from pincheck.model.finding import Finding
 from pincheck.model.pin import short_revision
 from pincheck.model.report import Report
 
-_ON_PINS = ("pin-", "lock-")
+_MOST_PREFETCHED = 32
 _SAMPLES = 10
 """Spread over the way, since a break may be taken back."""
 _AFTER_A_BREAK = 3
@@ -52,11 +52,12 @@ def bisect(bench: Bench, package: str, to: str, extra: str, progress: Progress) 
 
     wanted = [*likely[:: -(-len(likely) // _SAMPLES) or 1], len(revisions) - 1]
     while wanted := [place for place in wanted if place not in probes]:
-        if course.is_git:
-            course.remote.prefetch(revisions[place] for place in wanted)
+        course.prefetch([revisions[place] for place in wanted], files)
         for place in wanted:
             state(place)
         while gap := next(((a, b) for a, b in pairwise(sorted(probes)) if b - a > 1 and state(a) != state(b)), None):
+            if len(inside := [place for place in likely if gap[0] < place <= gap[1]]) <= _MOST_PREFETCHED:
+                course.prefetch([revisions[place - back] for place in inside for back in (0, 1)], files)
             turn(*gap, likely, partial(differs, gap[0]))
         bad = result().first_bad
         wanted = [place for place in likely if bad and place > bad.place][:_AFTER_A_BREAK]
@@ -82,8 +83,7 @@ def _start(bench: Bench, course: Course) -> tuple[str, list[Finding]]:
 
 
 def _breaks(report: Report) -> list[Finding]:
-    """What is said of the pins themselves, such as that a copy differs, is no fault of the code."""
-    return [finding for finding in report.findings if report.fails(finding) and not finding.code.startswith(_ON_PINS)]
+    return [finding for finding in report.findings if report.fails(finding)]
 
 
 def _beyond(findings: list[Finding], known: list[Finding]) -> list[Finding]:

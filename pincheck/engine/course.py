@@ -1,6 +1,7 @@
 """The revisions that one pin can move to."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from pincheck.pins.address import as_git, is_hash, repository_of
 from pincheck.pins.drift import suspects
 from pincheck.pins.ranges import fitting
 from pincheck.settings.names import normalised
+from pincheck.sources.commit import CommitTree
 
 
 def chosen_pin(workspace: Workspace, package: str, extra: str) -> tuple[Pin, list[Pin]]:
@@ -111,6 +113,14 @@ class Course:
         paths = sorted(f"{self.pin.subdirectory}/{path}".lstrip("/") for path in files)
         touching = {each.sha for each in upstream.log(span, paths, first_parent=True)} if paths else found.keys()
         return found, [index for index, sha in enumerate(found) if sha in touching]
+
+    def prefetch(self, commits: Sequence[str], files: set[str]) -> None:
+        """Two fetches for all, where each commit would take two of its own."""
+        if self.is_git:
+            with suppress(NoVerdictError):  # Checking a commit says what is wrong with it.
+                self.remote.prefetch(commits)
+                trees = [CommitTree(self.remote, commit, self.pin.subdirectory) for commit in commits]
+                self.remote.prefetch(tree.digest(path) for tree in trees for path in files if path in tree.paths())
 
     def is_before(self, one: str, other: str) -> bool:
         if self.is_git:

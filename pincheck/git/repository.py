@@ -64,7 +64,7 @@ class Repository(Objects):
         return self.lookup("HEAD")
 
     def lookup(self, ref: str) -> str | None:
-        return self._run("rev-parse", "--verify", "--quiet", f"{checked(ref)}^{{commit}}").strip() or None
+        return self._once("rev-parse", "--verify", "--quiet", f"{checked(ref)}^{{commit}}").strip() or None
 
     def resolve(self, ref: str) -> str:
         try:
@@ -120,18 +120,18 @@ class Repository(Objects):
         if head is None or tagged == {head}:
             return None
         for limit in ("--max-count=1000", "--date-order"):
-            if found := next((sha for sha in self._run("rev-list", limit, head).split()[1:] if sha in tagged), None):
+            if found := next((sha for sha in self._once("rev-list", limit, head).split()[1:] if sha in tagged), None):
                 return found
         return None
 
     def tags(self) -> dict[str, str]:
         """The commit of each tag."""
-        rows = self._run("for-each-ref", "--format=%(refname:lstrip=2) %(objectname) %(*objectname)", "refs/tags")
+        rows = self._once("for-each-ref", "--format=%(refname:lstrip=2) %(objectname) %(*objectname)", "refs/tags")
         return {row[0]: row[-1] for row in map(str.split, rows.split("\n")) if row}
 
     def default_branch(self) -> str | None:
         """A name that `resolve` takes, such as `origin/main`."""
-        if named := self._run("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD").strip():
+        if named := self._once("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD").strip():
             return named
         return next((name for name in ("origin/main", "origin/master", "main", "master") if self.lookup(name)), None)
 
@@ -164,6 +164,10 @@ class Repository(Objects):
 
     def _run(self, *arguments: str, feed: str = "") -> str:
         return command.run(self.root, *arguments, feed=feed)
+
+    def _once(self, *arguments: str) -> str:
+        """Refs are taken to stand still during a command, which may check the project many times."""
+        return self._memo.get(arguments, lambda: self._run(*arguments))
 
     def origin(self) -> Remote | None:
         return self._remote or self._memo.get("origin", self._configured_remote)

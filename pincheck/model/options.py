@@ -69,6 +69,8 @@ class Options(Struct, frozen=True):
     deep: bool = False
     ranges: bool = False
     installed: bool = False
+    code_only: bool = False
+    """Whether to leave out the findings on the pins themselves, such as that a copy differs."""
     count_changes: bool = False
     """Whether to count each move's changes that do not touch the project, which reads two whole APIs."""
     write_defaults: bool = False
