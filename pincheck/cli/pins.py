@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from pincheck.cli.arguments import access_of, add_access, add_format, add_path, add_selection, add_verbose
 from pincheck.cli.progress import progress
-from pincheck.cli.terminal import show, view_of
+from pincheck.cli.terminal import complain, show, view_of
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.options import Options
 from pincheck.reports import pins
@@ -33,8 +33,10 @@ def run(arguments: Namespace) -> int:
     with progress() as step:
         step("reading pins")
         found = list_pins(root, load(root), options)
-    if not found:
+    if not (found.pins or found.problems or found.notes):
         raise NoVerdictError(f"no pin was found in {root}. Run pincheck in a project that lists its dependencies.")
     view = view_of(sys.stdout, verbose=arguments.verbose)
     show(pins.as_json(found) if arguments.format == "json" else pins.as_text(found, view))
-    return 0
+    for problem in found.problems or (() if found.pins else [f"no pin can be read in {root}."]):
+        complain(problem)
+    return 0 if found.pins and not found.problems else 2

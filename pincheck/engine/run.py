@@ -31,7 +31,7 @@ def run(root: Path, settings: Settings, options: Options, progress: Progress) ->
 
 def check(workspace: Workspace, progress: Progress) -> Report:
     progress("reading pins")
-    problems = [problem for part in workspace.parts for problem in part.project.problems]
+    problems = [problem for part in workspace.parts for problem in part.problems]
     parts = [part for part in workspace.parts if part.pins or workspace.previews]
     if not problems:
         _require_pins(workspace, parts)
@@ -40,7 +40,7 @@ def check(workspace: Workspace, progress: Progress) -> Report:
         outcome, subjects = _check(part, progress)
         outcomes.append(outcome)
         statuses += [_status(workspace, subject, outcome) for subject in subjects]
-        notes += part.project.notes
+        notes += part.notes
     whole = total(outcomes)
     findings = [_with_excerpt(finding, workspace.tree) for finding in _distinct(whole.findings)]
     return Report(
@@ -89,7 +89,7 @@ def _check(part: Part, progress: Progress) -> tuple[Outcome, list[Subject]]:
 
         progress("checking the pinned packages against each other")
         outcome = total([outcome, between(part, subjects, trials)])
-    outcome.findings += _on_pins(part, subjects, trials, outcome)
+    outcome.findings += [] if workspace.options.code_only else _on_pins(part, subjects, trials, outcome)
     return outcome, subjects
 
 
@@ -124,7 +124,7 @@ def _require_pins(workspace: Workspace, parts: Sequence[Part]) -> None:
             f"no pin is in an extra or group named {options.extra}. {suggestion(options.extra, extras)}"
         )
     if not parts:
-        notes = "".join(f" {note}" for part in workspace.parts for note in part.project.notes)
+        notes = "".join(f" {note}" for part in workspace.parts for note in part.notes)
         raise NoVerdictError(
             f"no pin was found in {workspace.root}. Run pincheck in a project that lists its dependencies.{notes}"
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from pincheck.engine.build_pins import Choice, choose
 from pincheck.engine.code import Code
 from pincheck.engine.lineup import Lineup
 from pincheck.engine.plan import Subject
@@ -16,7 +17,7 @@ from pincheck.model.errors import NoVerdictError
 from pincheck.model.options import Options, Settings
 from pincheck.model.pin import Pin
 from pincheck.model.tree import Tree
-from pincheck.pins.find import Project, find_build_pins, find_projects
+from pincheck.pins.find import Project, find_builds, find_projects
 from pincheck.rules.book import Rulebook, load_rules
 from pincheck.settings.names import normalised, suggestion
 from pincheck.sources.commit import CommitTree
@@ -51,6 +52,10 @@ class Workspace:
         return [Part(self, project, Code(self.tree, project, projects, str(self.root))) for project in projects]
 
     @cached_property
+    def builds(self) -> tuple[tuple[Pin, ...], tuple[str, ...]]:
+        return find_builds(self.tree, self.settings)
+
+    @cached_property
     def previews(self) -> list[Pin]:
         if not self.options.pins:
             return []
@@ -73,7 +78,7 @@ class Workspace:
         name = normalised(package)
         written = [pin for part in self.parts for pin in part.project.pins]
         if not any(pin.package == name for pin in written):
-            written += find_build_pins(self.tree, self.settings)
+            written += self.builds[0]
         if not (found := [pin for pin in written if pin.package == name]):
             raise NoVerdictError(f"there is no pin of {package}. {suggestion(name, [pin.package for pin in written])}")
         return found
@@ -99,33 +104,36 @@ class Part:
         return pin.kind == "path" and any(path.startswith(inside) for path in self.code.provider.python_paths)
 
     @cached_property
-    def built(self) -> list[Pin]:
-        """The pins in build files that provide an import that no manifest does."""
+    def choice(self) -> Choice:
         workspace = self.workspace
         known = {pin.package for pin in self.project.pins}
-        lineup = self.lineup(self.declared)
         if not (self.code.imported or self.code.foreign) or (
             workspace.options.only and known.issuperset(map(normalised, workspace.options.only))
         ):
-            return []
-        candidates = [
-            pin
-            for pin in find_build_pins(workspace.tree, workspace.settings)
-            if pin.package not in known and workspace.is_chosen(pin)
-        ]
-        if not candidates:
-            return []
+            return Choice()
+        pins, passed_over = workspace.builds
+        candidates = [pin for pin in pins if pin.package not in known and workspace.is_chosen(pin)]
+        if not (candidates or passed_over):
+            return Choice()
+        lineup = self.lineup(self.declared)
         lineup.prepare()
-        unowned = {name for name in self.code.imported if not lineup.owners(name)}
-        libraries = workspace.shelf.rules.libraries_of
-        found = {pin.package: pin for pin in reversed(candidates) if any(map(self.code.loads, libraries(pin.package)))}
-        workspace.shelf.attempt_all(Revision(pin) for pin in candidates if unowned)
-        for pin in candidates if unowned else ():
-            opened = workspace.shelf.attempt(Revision(pin))
-            is_named = any(normalised(name) == pin.package for name in unowned)
-            if is_named if isinstance(opened, NoVerdictError) else unowned & opened.provider.roots.keys():
-                found.setdefault(pin.package, pin)
-        return list(found.values())
+        # A manifest's pin that is unread or not chosen still speaks for the import of its own name.
+        unopened = {name for name in known if name not in lineup.revisions or not lineup.opened(name)}
+        unowned = [name for name in self.code.imported if not lineup.owners(name) and normalised(name) not in unopened]
+        return choose(workspace.shelf, self.code, candidates, unowned, () if workspace.options.only else passed_over)
+
+    @property
+    def built(self) -> list[Pin]:
+        """The pins in build files that provide an import that no manifest does."""
+        return self.choice.pins
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.project.notes, *self.choice.notes]
+
+    @property
+    def problems(self) -> list[str]:
+        return [*self.project.problems, *self.choice.problems]
 
     @property
     def pins(self) -> list[Pin]:

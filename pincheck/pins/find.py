@@ -9,7 +9,7 @@ from pincheck.pins.layout import homes_with_code, pin_files
 from pincheck.pins.project import Project, project_of
 from pincheck.pins.reader import Reader
 
-__all__ = ["Project", "find_build_pins", "find_copies", "find_passed_over", "find_projects", "project_of"]
+__all__ = ["Project", "find_build_pins", "find_builds", "find_copies", "find_projects", "project_of"]
 
 
 def find_projects(tree: Tree, settings: Settings) -> tuple[Project, ...]:
@@ -33,12 +33,17 @@ def find_build_pins(tree: Tree, settings: Settings, files: Iterable[str] | None 
 
     Give a pin's `files` to read only those, as at another commit.
     """
-    return _read_builds(tree, settings, files)[0]
+    return find_builds(tree, settings, files)[0]
 
 
-def find_passed_over(tree: Tree, settings: Settings) -> tuple[str, ...]:
-    """Why some of those files' pins could not be read, each with its file and line."""
-    return _read_builds(tree, settings, None)[1]
+def find_builds(
+    tree: Tree, settings: Settings, files: Iterable[str] | None = None
+) -> tuple[tuple[Pin, ...], tuple[str, ...]]:
+    """Those pins, and why others in the same files could not be read, each with its file and line."""
+    from pincheck.pins.builds import build_files, read_builds
+
+    reader = Reader(tree)
+    return read_builds(reader, build_files(reader, settings, files))
 
 
 def find_copies(tree: Tree, pins: Sequence[Pin], settings: Settings | None = None) -> tuple[tuple[Pin, Pin], ...]:
@@ -48,12 +53,3 @@ def find_copies(tree: Tree, pins: Sequence[Pin], settings: Settings | None = Non
     from pincheck.pins.copies import copies_of
 
     return copies_of(Reader(tree), pins, settings or Settings())
-
-
-def _read_builds(
-    tree: Tree, settings: Settings, files: Iterable[str] | None
-) -> tuple[tuple[Pin, ...], tuple[str, ...]]:
-    from pincheck.pins.builds import build_files, read_builds
-
-    reader = Reader(tree)
-    return read_builds(reader, build_files(reader, settings, files))

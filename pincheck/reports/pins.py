@@ -1,21 +1,20 @@
 """The list of pins, as text and JSON."""
 
-from collections.abc import Sequence
-
-from pincheck.model.report import PinStatus
+from pincheck.model.report import Report
 from pincheck.reports import json
 from pincheck.reports.view import View, columns, page
 from pincheck.reports.wording import revision
 
 
-def as_json(pins: Sequence[PinStatus]) -> str:
-    return json.document(pins=[json.pin(status) for status in pins])
+def as_json(report: Report) -> str:
+    return json.document(pins=list(map(json.pin, report.pins)), notes=report.notes, problems=report.problems)
 
 
-def as_text(pins: Sequence[PinStatus], view: View) -> str:
+def as_text(report: Report, view: View) -> str:
+    pins = report.pins
     rows = [(s.pin.package, revision(s), str(s.pin.span or "--pin"), ", ".join(s.pin.extras)) for s in pins]
     heading, *table = columns([("package", "revision", "written at", "extras"), *rows])
-    lines = [view.paint(heading, "bold")]
+    lines = [view.paint(heading, "bold")] if pins else []
     for row, status in zip(table, pins, strict=True):
         lines.append(row)
         details = {
@@ -24,4 +23,4 @@ def as_text(pins: Sequence[PinStatus], view: View) -> str:
             "passed over:": status.passed_over,
         }
         lines += [line for name, text in details.items() if text for line in view.hang(f"  {name} ", text, indent=4)]
-    return page(lines)
+    return page([*lines, *(line for note in report.notes for line in view.hang("note: ", note, "note"))])

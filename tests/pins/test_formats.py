@@ -1,7 +1,7 @@
 import pytest
 
 from pincheck.model.options import DeclaredPin, Settings
-from pincheck.pins.find import find_build_pins, find_passed_over
+from pincheck.pins.find import find_build_pins, find_builds
 from tests.pins.samples import DIGEST, OTHER, PROJECT, SAMPLES, SHA, URL, SampleTree, all_pins, brief, fill, projects
 
 SAVED = {
@@ -147,12 +147,12 @@ def test_build_files_repeat_no_manifest_and_take_no_download_for_a_commit():
 
 def test_a_build_pin_that_cannot_be_read_is_passed_over_with_its_cause():
     tree = SampleTree({"Dockerfile": "FROM a\nARG COMMIT\nRUN pip install git+<url>@$COMMIT\n"})
-    (reason,) = find_passed_over(tree, Settings())
+    _, (reason,) = find_builds(tree, Settings())
     assert reason.startswith("Dockerfile:3: ") and "does not give" in reason and not find_build_pins(tree, Settings())
 
 
 def test_a_script_whose_words_multiply_is_stopped():
-    (reason,) = find_passed_over(SampleTree({"a.sh": 'A+=(pip)\nls "${A[@]}"\n' * 400}), Settings())
+    _, (reason,) = find_builds(SampleTree({"a.sh": 'A+=(pip)\nls "${A[@]}"\n' * 400}), Settings())
     assert "limit" in reason
 
 

@@ -2,7 +2,7 @@ import json
 
 from pincheck.model.definition import Definition
 from pincheck.model.pin import Pin
-from pincheck.model.report import PinStatus
+from pincheck.model.report import PinStatus, Report
 from pincheck.model.signature import Kind, Parameter, Signature
 from pincheck.reports import api, pins
 from pincheck.reports.view import View
@@ -37,7 +37,7 @@ def test_api_json_keeps_stars_and_gives_null_for_no_name():
 
 def test_pins_say_where_each_is_written_and_why_it_was_passed_over():
     found = (*moved_pin().pins, PinStatus(Pin("other", "range", ">=1"), "1.4", passed_over="nothing imports it"))
-    assert pins.as_text(found, View()).splitlines() == [
+    assert pins.as_text(Report(pins=tuple(found)), View()).splitlines() == [
         "package  revision   written at        extras",
         "dep      5c3bc93    pyproject.toml:7  sdma",
         "other    >=1 (1.4)  --pin",
