@@ -41,7 +41,7 @@ class _Search:
         from pincheck.pins.ranges import fitting, has_floor
 
         pin, shelf, finding = self._pin, self._shelf, self._finding
-        if not has_floor(pin):
+        if not has_floor(pin) or shelf.open(Revision(pin)).known:
             return ""
         listed = shelf.store.releases(pin.package, pin.index, pin.extra_indexes, pin.find_links)
         versions = fitting(pin.revision, listed, shelf.python)

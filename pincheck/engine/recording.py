@@ -63,7 +63,10 @@ class Recorder:
         definition = definition_of(self._lineup.session, name)
         if definition is None or (definition.kind in ("constant", "property") and not self._tells(definition, value)):
             return UNKNOWN_ENTRY
-        result = self._result(value) if definition.kind in ("function", "method", "static") else ""
+        is_function = definition.kind in ("function", "method", "static")
+        if is_function and not definition.signatures:
+            return UNKNOWN_ENTRY
+        result = self._result(value) if is_function else ""
         is_callable = definition.kind not in ("constant", "property")
         signatures = tuple(replace(signature, returns=result) for signature in definition.signatures if is_callable)
         # Inherited members are answered under each class, so bases need no recording.

@@ -11,6 +11,7 @@ from msgspec import Struct
 from pincheck import cache
 from pincheck.model import limits
 from pincheck.model.errors import NoVerdictError
+from pincheck.model.memo import Memo
 from pincheck.model.shipped import shipped_rules
 from pincheck.settings.names import normalised
 from pincheck.settings.reading import mistake
@@ -35,7 +36,7 @@ class Rulebook:
     def __init__(self, texts: Mapping[str, bytes]) -> None:
         self.texts = texts
         """By the name that reports give the file."""
-        self._files: dict[str, RuleFile] = {}
+        self._files = Memo()
 
     @cached_property
     def key(self) -> str:
@@ -66,11 +67,10 @@ class Rulebook:
         return self
 
     def file(self, name: str) -> "RuleFile":
-        if name not in self._files:
-            from pincheck.rules.reading import read_rules
+        from pincheck.rules.reading import read_rules
 
-            self._files[name] = read_rules(name, self.texts[name])
-        return self._files[name]
+        with self._files.lock():  # Sources are opened side by side, and the parser serves one thread.
+            return self._files.get(name, lambda: read_rules(name, self.texts[name]))
 
     def covers(self, package: str) -> bool:
         return package in self._index.ruled

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from pincheck.flow import expressions
+from pincheck.flow.objects import Function, core
+from pincheck.flow.values import force
 from pincheck.python import nodes
 from pincheck.python.nodes import Block, Call, Expression, Name, Operation, Statement
-from pincheck.python.walk import dotted, expressions_of, last_name, statements_in, subexpressions, targets_of
+from pincheck.python.walk import calls_in, dotted, expressions_of, last_name, statements_in, subexpressions, targets_of
 from pincheck.uses.sites import Site
 from pincheck.uses.words import unwrapped
 
@@ -53,16 +56,26 @@ def leak(opener: Site, closers: Sequence[Site], partners: Sequence[Site], names:
     mentions = sum(file.text(function.node).count(name) for name in names)
     if mentions > len(partners):  # It is a callback, or in a nested function.
         return None
-    ways = _Paths(opener, closers).block(function.body, {(False, frozenset())})
+    helpers = [call for call in calls_in(function.body) if _may_close(opener, call, names)]
+    ways = _Paths(opener, [*(closer.use.node for closer in closers), *helpers]).block(
+        function.body, {(False, frozenset())}
+    )
     ends = [
         offset or function.node.end for (_, offset), states in ways.items() if any(is_open for is_open, _ in states)
     ]
     return min(ends, default=None)
 
 
+def _may_close(site: Site, call: Call, names: Sequence[str]) -> bool:
+    """Whether it calls a function of the project that names a closing call."""
+    callee = core(force(expressions.unobserved(site.use.frame, call.function))) if dotted(call.function) else None
+    is_own = isinstance(callee, Function) and callee.scope.module.provider.is_project
+    return is_own and isinstance(callee, Function) and any(name in callee.file.text(callee.node) for name in names)
+
+
 class _Paths:
-    def __init__(self, opener: Site, closers: Sequence[Site]) -> None:
-        self._opener, self._closers = opener, [closer.use.node for closer in closers]
+    def __init__(self, opener: Site, closers: Sequence[nodes.Node]) -> None:
+        self._opener, self._closers = opener, closers
         self._held = {subject(given.node, opener) for given in opener.given.values() if given.node} - {""}
         self._results: set[str] = set()
 
