@@ -1,9 +1,11 @@
 """What the checks of uses share."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+from pincheck.api.provider import Provider
 from pincheck.flow.trace import Place
 from pincheck.model.finding import Finding, Label, Severity
 from pincheck.model.span import Edit
@@ -51,6 +53,13 @@ def found(
         use.scope,
         file.lines(use.node.start, use.node.end),
     )
+
+
+def grafted(provider: Provider, symbol: str) -> str:
+    """Why a method of a compiled class is in doubt, if the package's Python code adds or replaces it."""
+    *_, cls, name = map(re.escape, ("", *symbol.split(".")))
+    pattern = rf"\b{cls}\.{name} *=[^=]|^@[\w.]+\({cls}\)\nclass .*\n(?:[ \t#].*\n|\n)*? +def {name}\("
+    return f"{provider.package} sets it from Python" if provider.search(name, pattern) else ""
 
 
 def called(place: Place) -> str:

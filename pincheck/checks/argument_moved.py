@@ -17,6 +17,8 @@ from pincheck.flow.objects import Function
 from pincheck.flow.trace import Place
 from pincheck.model.finding import Finding
 from pincheck.model.signature import Kind
+from pincheck.python.nodes import Literal, Name
+from pincheck.uses.defaults import is_retyped
 from pincheck.uses.use import Invocation, Slot
 
 CODE = "argument-moved"
@@ -49,6 +51,11 @@ def _is_alias(was: Place, now: Place) -> bool:
     )
 
 
+def _plain_value(use: Invocation, slot: Slot) -> str:
+    node = slot.argument.value
+    return use.frame.file.text(node) if isinstance(node, Literal | Name) and not slot.argument.stars else ""
+
+
 def moved_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, Place, Place]]:
     """Each positional value that lands elsewhere, with the parameter that took it and the one that does."""
     moved = []
@@ -59,8 +66,15 @@ def moved_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, Place, Pl
         taken = {plain(place.name) for place in new.places} | set(map(plain, now.trace.shimmed(new.index)))
         was, place = old.places[0], new.places[0]
         is_moved = meant.isdisjoint(taken) and has_moved(was.name, place.name, _names(was), _names(place))
-        if is_moved and not _is_alias(was, place):
+        literal = new.argument.value
+        is_replaced = (
+            meant.isdisjoint(taken) and isinstance(literal, Literal) and type(literal.value) is is_retyped(was, place)
+        )
+        if is_replaced or (is_moved and not _is_alias(was, place)):
             moved.append((new, was, place))
+    texts = {place.name: _plain_value(now, slot) for slot, _, place in moved}
+    if all(text and texts.get(was.name) == text for (_, was, _), text in zip(moved, texts.values(), strict=False)):
+        return []  # Equal values have changed places.
     votes = {
         prefers(names_of(slot.argument.value, now.locals), was.name, place.name) == place.name
         for slot, was, place in moved

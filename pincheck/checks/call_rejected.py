@@ -4,12 +4,16 @@ A keyword is unknown, there are too many arguments, one is missing, or one is gi
 followed through wrappers, decorators and `super()` to the function that refuses them.
 
 Where a decorator or a metaclass cannot be followed, or the body raises because of a value, the error needs the call
-to have been sound at an earlier pin.
+to have been sound at an earlier pin, or a keyword that the package names nowhere.
 """
 
+import re
 from functools import partial
 
-from pincheck.checks._uses import Objection, called, found, listed, signature_note
+from pincheck.checks._uses import Objection, called, found, grafted, listed, signature_note
+from pincheck.flow.declared import Method
+from pincheck.flow.memo import LEDGER
+from pincheck.flow.modules import Module
 from pincheck.flow.objects import Function
 from pincheck.flow.trace import Place, Raised, Raises, Rejection
 from pincheck.model.finding import Finding
@@ -33,9 +37,39 @@ def check(use: Invocation) -> Objection | None:
     first, doubt = min(candidates, key=lambda pair: bool(pair[1] or (pair[0].rejection and pair[0].rejection.doubt)))
     rejection = first.rejection
     assert rejection is not None
-    is_stubbed = isinstance(rejection.callee, Function) and rejection.callee.file.is_stub
+    is_stubbed = (
+        isinstance(rejection.callee, Function)
+        and bool(rejection.callee.scope.module.package)
+        and rejection.callee.file.is_stub
+    )
     finding = partial(_finding, use, rejection)
-    return Objection(first.exception, finding, rejection.doubt or doubt, rejection.opaque, is_stubbed=is_stubbed)
+    doubt = rejection.doubt or doubt
+    top = use.frame.session.top(rejection.callee.symbol.partition(".")[0])
+    is_compiled = is_stubbed or isinstance(rejection.callee, Method)
+    excuse = (
+        partial(grafted, top.provider, rejection.callee.symbol)
+        if is_compiled and isinstance(top, Module) and top.package
+        else str
+    )
+    if doubt and _is_unheard_of(use, rejection):
+        return Objection(first.exception, finding, excuse=excuse, is_stubbed=is_stubbed)
+    return Objection(first.exception, finding, doubt, rejection.opaque, excuse, is_stubbed)
+
+
+def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:
+    """A decorator or a subclass that took the keyword would have to name it somewhere."""
+    fault, callee = rejection.fault, rejection.callee
+    if fault is None or fault.kind != "unknown-keyword" or not isinstance(callee, Function):
+        return False
+    keyword, session = str(fault.argument), use.frame.session
+    tops = (session.top(place.callee.symbol.partition(".")[0]) for place in use.trace.reached)
+    providers = {top.provider for top in tops if isinstance(top, Module)}
+    if not providers or any(provider.search(keyword, rf"\b{re.escape(keyword)}\b") for provider in providers):
+        return False
+    LEDGER.note("", "")
+    return not session.world.project.search(
+        keyword, rf"['\"]{keyword}['\"]|def \w+\([^)]*\b{keyword}\b|^ +{keyword} *:"
+    )
 
 
 def _finding(use: Invocation, rejection: Rejection) -> Finding:

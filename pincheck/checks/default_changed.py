@@ -8,7 +8,7 @@ from pincheck.checks._uses import called, found, signature_note
 from pincheck.checks.argument_moved import has_moved
 from pincheck.flow.trace import Place
 from pincheck.model.finding import Finding
-from pincheck.uses.defaults import differ
+from pincheck.uses.defaults import differ, is_retyped
 from pincheck.uses.use import Invocation
 
 CODE = "default-changed"
@@ -31,7 +31,9 @@ def _omitted(use: Invocation) -> dict[str, Place]:
 def _is_renamed(was: Place, now: Place) -> bool:
     old, new = ([parameter.label for parameter in place.signature.parameters] for place in (was, now))
     is_alike = called(was) == called(now) and was.index == now.index
-    return is_alike and was.name != now.name and not has_moved(was.name, now.name, old, new)
+    return (
+        is_alike and not is_retyped(was, now) and was.name != now.name and not has_moved(was.name, now.name, old, new)
+    )
 
 
 def _default(place: Place) -> str:

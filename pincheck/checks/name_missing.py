@@ -11,7 +11,7 @@ import re
 from difflib import get_close_matches
 
 from pincheck.api.provider import Provider
-from pincheck.checks._uses import Objection, found
+from pincheck.checks._uses import Objection, found, grafted
 from pincheck.flow import classes
 from pincheck.flow.attributes import MAYBE_SUBCLASS
 from pincheck.flow.memo import LEDGER
@@ -70,6 +70,8 @@ def _excuse(use: Reference, missing: Missing) -> str:
     from_table = rf"(?s)\A(?=.*\b{last}\()(?=.*['\"]{name}['\"]).*setattr\((?!self\b)\w+, *\w"
     if isinstance(owner, Type) and provider.search(missing.name, from_table):
         return f"{use.package} assigns it from a table of names"
+    if isinstance(owner, Type) and (reason := grafted(provider, f"{owner.symbol}.{missing.name}")):
+        return reason
     if missing.doubt == MAYBE_SUBCLASS:
         in_subclass = (
             rf"^class \w+\([^)]*\b{last}\b[^)]*\):\n(?:[ \t#].*\n|\n)*?.*(?:def {name}\(|self\.{name} *=| {name} *=)"

@@ -73,7 +73,8 @@ def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]])
             involved = [use.package, *sorted(evidence.packages_of(use) | evidence.packages_of(then))]
             if package := next((package for package in involved if package in contrast.changed), ""):
                 opened = contrast.lineup.opened(package)
-                yield Then(then, package, contrast.numbers[package], short_revision(opened.resolved) if opened else "")
+                label = short_revision(opened.resolved) if opened else ""
+                yield Then(then, package, contrast.numbers[package], label or "the earlier pin")
 
 
 class _Weigher:

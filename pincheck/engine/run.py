@@ -19,14 +19,15 @@ from pincheck.model.options import Options, Settings
 from pincheck.model.report import Ignore, PinStatus, Report
 from pincheck.model.text import decode
 from pincheck.model.tree import Tree
-from pincheck.rules.book import SNAPSHOT
 from pincheck.settings.names import normalised, suggestion
 
 Progress = Callable[[str], None]
 
 
 def run(root: Path, settings: Settings, options: Options, progress: Progress) -> Report:
-    return check(Workspace(root, settings, options), progress)
+    workspace = Workspace(root, settings, options)
+    workspace.shelf.prefers_snapshot = options.access.offline and not (options.deep or options.pins)
+    return check(workspace, progress)
 
 
 def check(workspace: Workspace, progress: Progress) -> Report:
@@ -80,11 +81,11 @@ def _check(part: Part, progress: Progress) -> tuple[Outcome, list[Subject]]:
         from pincheck.engine.bounds import with_bounds
 
         outcome.findings = with_bounds(outcome.findings, workspace.shelf, code, subjects)
-    if SNAPSHOT in workspace.shelf.rules.texts:
+    if any(isinstance(opened, Opened) and opened.is_recorded for opened in workspace.shelf.asked.values()):
         from pincheck.engine.verdicts import recall
 
-        recall(part, outcome)
-    if not outcome.problems and (options.deep or any(subject.recent_move for subject in subjects)):
+        recall(part, subjects, outcome)
+    elif not outcome.problems and (options.deep or any(subject.recent_move for subject in subjects)):
         from pincheck.engine.between.verdict import between
 
         progress("checking the pinned packages against each other")

@@ -40,6 +40,11 @@ class Opened(Struct, frozen=True, eq=False):
     known: "Known | None" = None
     """The table of a rule file that stands in for the source."""
 
+    @property
+    def is_recorded(self) -> bool:
+        """Whether that is a snapshot's."""
+        return bool(self.known and self.known.pins)
+
 
 class Shelf:
     def __init__(
@@ -47,6 +52,8 @@ class Shelf:
     ) -> None:
         self.store, self.python, self.tree_at = store, python, tree_at
         self.rules, self.offline, self.memo = rules, offline, Memo()
+        self.prefers_snapshot = False
+        """So that an offline gate does not depend on how much of a source the cache holds."""
         self.asked: dict[Revision, Opened | NoVerdictError] = {}
 
     def open(self, revision: Revision) -> Opened:
@@ -55,6 +62,11 @@ class Shelf:
         return found
 
     def attempt(self, revision: Revision) -> Opened | NoVerdictError:
+        if revision not in self.asked and self.prefers_snapshot and self.rules.knows(revision.pin.package):
+            from pincheck.engine.known import known_for
+
+            if (opened := known_for(self, revision)) and opened.is_recorded:
+                self.asked[revision] = opened
         if revision not in self.asked:
             try:
                 pin = self.exact(revision)

@@ -288,8 +288,14 @@ def twin(function: Function) -> Function | None:
         or isinstance(function.scope, Frame)
     ):
         return None
-    found = force(stub.lookup(owner.symbol.rpartition(".")[2] if owner else function.name) or UNKNOWN)
-    found = classes.defining_function(found, function.name) if owner and isinstance(found, Type) else core(found)
+    cls = classes.twin(owner) if owner else None
+    found = (
+        classes.defining_function(cls, function.name)
+        if cls
+        else UNKNOWN
+        if owner
+        else core(force(stub.lookup(function.name) or UNKNOWN))
+    )
     return found if isinstance(found, Function) and found.file.is_stub else None
 
 

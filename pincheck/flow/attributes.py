@@ -145,7 +145,7 @@ def _of_super(receiver: Super, name: str) -> Member:
     if found is None:
         if name == "__init__" and isinstance(instance, Instance) and instance.exact and receiver.owner.package:
             return Member(Native(receiver.owner.symbol, receiver.owner.package, [Signature(())]))
-        is_own = name.startswith("__") or not _package(cls)
+        is_own = name.startswith("__") or not classes.package_of(cls)
         return _NOTHING if is_own else _missing(receiver, cls, name, "another base may have it")
     target = instance if isinstance(instance, Instance) else None
     holder = instance if isinstance(instance, Type | Subclass) else Subclass(cls)
@@ -154,15 +154,14 @@ def _of_super(receiver: Super, name: str) -> Member:
     return _member(bound, found[0], cls, name)
 
 
-def _package(cls: Type) -> str:
-    return next((entry.package for entry in classes.order(cls) if entry.package), "")
-
-
 def _member(found: Value, owner: Value, cls: Type, name: str, getter: Value | None = None) -> Member:
     if not isinstance(owner, Type):
         return Member(found, found.package)
     named = cls if cls.package else owner
-    return Member(found, owner.package, f"{named.symbol}.{name}", cls, getter=getter)
+    is_standard = not (owner.package or owner.provider.is_project)
+    return Member(
+        found, classes.package_of(cls) if is_standard else owner.package, f"{named.symbol}.{name}", cls, getter=getter
+    )
 
 
 def _missing(receiver: Value, cls: Type, name: str, doubt: str) -> Member:
@@ -250,9 +249,25 @@ def _of_instance(instance: Instance, name: str) -> Member:
             or (isinstance(raw, Unknown) and not writers)
         ):
             getter = Bound(raw.function, instance) if isinstance(raw, Descriptor) and is_property else None
-            return _member(_bound(found[0], raw, instance, holder), found[0], cls, name, getter)
+            return _member(
+                _or_stub(_bound(found[0], raw, instance, holder), found[0], name), found[0], cls, name, getter
+            )
     owner = writers[0] if found is None or not isinstance(found[0], Type) else found[0]
-    return _member(inferred(lambda: _data(instance, name, found, writers, holder)), owner, cls, name)
+    data = inferred(lambda: _data(instance, name, found, writers, holder))
+    return _member(_or_stub(data, owner, name), owner, cls, name)
+
+
+def _or_stub(value: Value, owner: Value, name: str) -> Value:
+    """A stub that describes an attribute spares its inference."""
+    if isinstance(value, Bound) or not isinstance(owner, classes.Class) or not owner.scope.module.location.stub:
+        return value
+
+    def compute() -> Value:
+        stub = classes.twin(owner)
+        described = force(find(classes.any_instance(stub), name).value) if stub else UNKNOWN
+        return value if any(isinstance(member, Unknown) for member in members(described)) else described
+
+    return inferred(compute)
 
 
 def _data(
@@ -291,7 +306,7 @@ def _data(
 def _fallback(instance: Instance, name: str) -> Member:
     """No class binds the name."""
     cls = instance.cls
-    if hasattr(object, name) or name.startswith("__") or not _package(cls):
+    if hasattr(object, name) or name.startswith("__") or not classes.package_of(cls):
         return _NOTHING
     doubt = classes.doubt(cls, name) or ("" if instance.exact and cls.package else MAYBE_SUBCLASS)
     hook = classes.lookup(cls, "__getattr__")
@@ -315,5 +330,5 @@ def _fallback(instance: Instance, name: str) -> Member:
             )
         doubt = f"{cls.symbol} has a __getattr__"
     elif hook is not None and not isinstance(cls, declared.DeclaredClass):
-        return Member(Unknown(f"{cls.symbol} has a __getattr__", _package(cls)), _package(cls))
+        return Member(Unknown(f"{cls.symbol} has a __getattr__", classes.package_of(cls)), classes.package_of(cls))
     return _missing(instance, cls, name, doubt)

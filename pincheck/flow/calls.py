@@ -47,6 +47,8 @@ if TYPE_CHECKING:
 MAYBE_OTHER = "the callee may be another one"
 MAYBE_SUBCLASS = "a subclass may take other arguments"
 _DEEPEST = 12
+_WRAPPER = 400
+"""Bytes of a body."""
 
 
 def invoke(session: Session, callee: Value, arguments: Arguments, trace: Trace | None, skipped: int = 0) -> Value:
@@ -130,7 +132,7 @@ def _completed(stored: Arguments, given: Arguments) -> Arguments:
         stored.more_positional or given.more_positional,
         stored.more_keywords or given.more_keywords,
     )
-    possible = (stored.possible - given.keywords.keys()) | given.possible
+    possible = stored.possible.difference(given.keywords) | given.possible
     return Arguments(
         positional, stored.keywords | given.keywords, possible, more_positional, more_keywords, given.tracked
     )
@@ -235,7 +237,7 @@ def _function(function: Function, arguments: Arguments, trace: Trace | None, ski
     is_first = (
         trace.thorough and bool(function.package) and (trace.target is function or function.node in trace.expected)
     )
-    if not (function.has_stars or is_first):
+    if not (is_first or _may_forward(function, chosen[0][1])):
         trace.mark(
             [value for value in arguments.values if not isinstance(value, Passed) or not function.package], "escaped"
         )
@@ -250,6 +252,17 @@ def _function(function: Function, arguments: Arguments, trace: Trace | None, ski
     result = bodies.follow(function, arguments, chosen[0][1], trace)
     trace.depth -= 1
     return result
+
+
+def _may_forward(function: Function, binding: Binding) -> bool:
+    """With nothing in its stars, only a short wrapper is worth entering, for what it then fails to pass on."""
+    if not function.has_stars:
+        return False
+    formals = function.header.formals
+    is_short = function.name == "__init__" or function.node.end - function.header.end < _WRAPPER
+    return is_short or any(
+        formals[index].kind in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD) for index in binding.places.values()
+    )
 
 
 def _record(

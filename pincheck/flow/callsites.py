@@ -138,6 +138,8 @@ def _invoke(frame: Frame, node: Call, callee: Value, arguments: Arguments, how: 
         return arguments.get(1, "default", NONE)  # A package is read as it loads with no switch set.
     if name.startswith("ctypes.") and how is force and foreign.KNOWN.fullmatch(name):
         return foreign.result(frame, node, name, arguments)
+    if name in ("builtins.hasattr", "builtins.getattr") and (frame.observer or frame.function is None):
+        how = force  # It may be a guard, which is worth inferring its subject for.
     if name in intrinsics.KNOWN or isinstance(target, External):
         return intrinsics.call(frame.session, name, arguments, None, how)
     if isinstance(target, containers.Method):

@@ -9,7 +9,7 @@ from functools import cached_property
 from pincheck.flow import declared, expressions, fields, modules, namespace, session
 from pincheck.flow.frame import END, Frame, Scope
 from pincheck.flow.memo import Memo, remember
-from pincheck.flow.objects import Instance, Subclass, Type, Unread, core
+from pincheck.flow.objects import Function, Instance, Subclass, Type, Unread, core
 from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force, present
 from pincheck.python.nodes import Assign, Call, ClassDef, Expression, FunctionDef, Operation
 from pincheck.python.walk import last_name
@@ -39,6 +39,7 @@ class Class(Type):
         self.namespace = namespace.Namespace(scope.module, scope.file, node.body, scope, self)
         self.opaque: list[str] = []
         """Decorators whose effect is not known."""
+        self.deprecation = ""
 
     def evaluate(self, node: Expression) -> Value:
         """An expression of the class statement, outside its body."""
@@ -204,12 +205,40 @@ def _lookup(cls: Type, name: str, after: Type | None) -> tuple[Value, Value] | N
         if found is not None:
             # The stub's own ancestors may come later in the true order.
             later = (lookup(e, name) for e in rest[index + 1 :] if isinstance(e, Type))
-            return found if not any(later) or found[0] is stub else (UNKNOWN, UNKNOWN)
+            return (found[0], _inherited(cls, found[1])) if not any(later) or found[0] is stub else _NOT_KNOWN
         if stub is None:
-            return UNKNOWN, Unknown(
-                f"a base of {cls.symbol} cannot be read", next((e.package for e in entries if e.package), "")
-            )
+            return UNKNOWN, Unknown(f"a base of {cls.symbol} cannot be read", package_of(cls))
     return None
+
+
+def package_of(cls: Type) -> str:
+    """That of the nearest pinned class."""
+    return next((entry.package for entry in order(cls) if entry.package), "")
+
+
+def _inherited(cls: Type, value: Value) -> Value:
+    """What a pinned class takes from the standard library is a part of its API."""
+    function, package = force(value), package_of(cls)
+    if not (isinstance(function, Function) and package):
+        return value
+    if package not in function.memo:
+        overloads = tuple(overload.changed(package=package) for overload in function.overloads)
+        function.memo[package] = function.changed(package=package, overloads=overloads)
+    adopted: Value = function.memo[package]
+    return adopted
+
+
+def twin(cls: Value) -> Class | None:
+    """The same class in its module's stub."""
+    if (
+        not isinstance(cls, Class)
+        or cls.file.is_stub
+        or cls.scope is not cls.scope.module.source
+        or not cls.scope.module.stub
+    ):
+        return None
+    found = force(cls.scope.module.stub.lookup(cls.node.name) or UNKNOWN)
+    return found if isinstance(found, Class) and found.file.is_stub else None
 
 
 def _stub(cls: Type, entry: Value) -> Type | None:

@@ -10,6 +10,9 @@ from pincheck.flow.objects import Arguments, Bound, Descriptor, Function, Instan
 from pincheck.flow.trace import Raised, Raises, Rejection, Trace
 from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
 from pincheck.model.signature import Signature
+from pincheck.python.nodes import Exit
+from pincheck.python.origins import Locals
+from pincheck.python.walk import last_name, statements_in
 
 if TYPE_CHECKING:
     from pincheck.flow.session import Session
@@ -23,8 +26,15 @@ def construct(session: Session, callee: Type | Subclass, arguments: Arguments, t
         if classes.is_metaclass(cls):
             return UNKNOWN
         new = classes.lookup(cls, "__new__") if isinstance(cls, classes.Class) and _has_new(cls) else None
-        return Instance(cls, cls is callee and new is None, (), arguments)
+        made = Instance(cls, cls is callee and new is None, (), arguments)
+        is_source = isinstance(cls, classes.Class) and bool(arguments.values)
+        made.is_wrapper = is_source and any(
+            "__call__" in c.namespace.sites or "__get__" in c.namespace.sites for c in classes.ancestors(cls)
+        )
+        return made
     instance = classes.any_instance(cls, cls is callee)
+    if isinstance(cls, classes.Class) and cls.deprecation and not trace.undecided:
+        trace.deprecations.append(cls.deprecation)
     with calls.doubting(
         trace,
         _doubt(cls)
@@ -46,6 +56,16 @@ def construct(session: Session, callee: Type | Subclass, arguments: Arguments, t
 
 def _has_new(cls: Type) -> bool:
     return any("__new__" in entry.namespace.sites for entry in classes.ancestors(cls))
+
+
+def _allocates(new: Function) -> bool:
+    """Whether a `__new__` only ever gives a fresh instance of the class that was called."""
+    known, exits = (
+        Locals(new.body),
+        [s for s in statements_in(new.body) if isinstance(s, Exit) and s.keyword == "return"],
+    )
+    sources = [list(known.chain(node.value))[-1] if node.value else None for node in exits]
+    return " cls = " not in new.file.text(new.node) and all(last_name(source) == "__new__" for source in sources)
 
 
 def _doubt(cls: Type) -> str:
@@ -93,13 +113,12 @@ def _initialise(session: Session, cls: Type, instance: Instance, arguments: Argu
         function = core(allocator)
         if isinstance(function, Function):
             trace.target = target if function.has_stars and classes.lookup(cls, "__init__") else trace.target
-            doubt = (
-                "`__new__` may give another object" if function.file.text(function.node).count("return ") > 1 else ""
-            )
+            doubt = "" if _allocates(function) else "`__new__` may give another object"
     found = classes.lookup(cls, "__init__")
     if found is None:
         if (
             new is not None
+            or not all(isinstance(entry, Type) for entry in classes.order(cls))
             or not cls.package
             or isinstance(cls, declared.DeclaredClass)
             or classes.ancestors(cls)[0].file.is_stub

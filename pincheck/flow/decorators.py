@@ -118,4 +118,5 @@ def _decorate_class(cls: classes.Class, marks: list[Value]) -> Value:
         if not is_known:
             opaque.append(last_name(mark))
     cls.opaque = opaque
+    cls.deprecation = max(_deprecation(cls.scope, mark) for mark in cls.node.decorators)
     return cls

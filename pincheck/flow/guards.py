@@ -89,15 +89,10 @@ def succeeds(frame: Frame, node: Try) -> tuple[bool | None, bool]:
         probe |= bool(value.package)
         if isinstance(value, Missing) and not value.doubt:
             return False, True
-        if isinstance(value, Unknown | External) or _is_unbuilt(value):
+        if isinstance(value, Unknown | External):
             answer = None
         statements.run(trial, (statement,))
     return answer, probe
-
-
-def _is_unbuilt(value: Value) -> bool:
-    location = getattr(value, "location", None)
-    return location is not None and location.is_binary and not location.provider.is_built
 
 
 def run_try(frame: Frame, node: Try) -> None:

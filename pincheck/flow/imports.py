@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pincheck.flow import attributes, containers, modules
+from pincheck.flow import attributes, containers, declared, modules
 from pincheck.flow.frame import Scope
 from pincheck.flow.memo import remember
 from pincheck.flow.objects import Member, Missing
@@ -16,7 +16,9 @@ class Imported(Lazy):
     __slots__ = ("symbol",)
 
     def __init__(self, scope: Scope, node: Import) -> None:
-        super().__init__(lambda _: _usable(bound(scope, node).value))
+        # `import a.b` binds `a`, whose other names are still checked when `b` is missing.
+        is_dotted = "." in node.module and not (node.name or node.alias)
+        super().__init__(lambda _: _usable(_top(scope, node.binds) if is_dotted else bound(scope, node).value))
         self.symbol = (
             ""
             if node.level
@@ -157,14 +159,17 @@ def _exported(module: modules.Module) -> tuple[set[object], bool] | None:
     def compute() -> tuple[set[object], bool] | None:
         scope = module.source or module.stub
         value = scope.lookup("__all__") if scope else None
+        if value is None and module.declarations and not module.source:
+            value = declared.member(module.session, module.provider, module.declarations, f"{module.symbol}.__all__")
         if value is None:
             return None
         listed = force(value)
         if not isinstance(listed, Items):
             return set(), False
         names = {containers.constant(peek(item)) for item in listed.items}
-        assert scope is not None
-        is_changed = scope.file.data.count(b"__all__.append(") > sum(s.mutates for s in scope.sites.get("__all__", ()))
+        is_changed = scope is not None and scope.file.data.count(b"__all__.append(") > sum(
+            s.mutates for s in scope.sites.get("__all__", ())
+        )
         return names, listed.exact and containers.OPAQUE not in names and not is_changed
 
     busy: tuple[set[object], bool] | None = set(), False

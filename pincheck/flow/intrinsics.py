@@ -143,7 +143,7 @@ def _next(call: Invocation) -> Value:
 
 def _found(call: Invocation) -> tuple[Value, bool | None, bool]:
     """An attribute that is asked for by name, whether it is there, and whether a revision decides that."""
-    receiver, name = force(call.arguments.get(0)), constant(peek(call.arguments.get(1)))
+    receiver, name = call.at(0), constant(peek(call.arguments.get(1)))
     if not isinstance(name, str):
         return operators.vague(peek(call.arguments.get(1))), None, False
     member = attributes.find(receiver, name)

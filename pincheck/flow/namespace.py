@@ -82,7 +82,9 @@ class Namespace:
                 return found
             if self.parent:
                 return self.parent.enclosing().find(name, position)
-            return Const(self.module.symbol) if name == "__name__" else External(f"builtins.{name}")
+            if name == "__name__":
+                return UNKNOWN if self.module.provider.is_project else Const(self.module.symbol)
+            return External(f"builtins.{name}")
 
         if position != END:
             return Lazy(compute)

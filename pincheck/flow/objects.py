@@ -46,6 +46,12 @@ class Arguments(Struct):
             positional, self.keywords, self.possible, self.more_positional, self.more_keywords, self.tracked
         )
 
+    def holding(self, values: list[Value], *, tracked: bool = False) -> Arguments:
+        """The same shape with other values."""
+        count = len(self.positional)
+        keywords = dict(zip(self.keywords, values[count:], strict=True))
+        return Arguments(values[:count], keywords, self.possible, self.more_positional, self.more_keywords, tracked)
+
     def get(self, position: int, keyword: str = "", default: Value = UNKNOWN) -> Value:
         return (
             self.positional[position] if 0 <= position < len(self.positional) else self.keywords.get(keyword, default)
@@ -172,7 +178,7 @@ class Type(Value):
 
 
 class Instance(Value):
-    __slots__ = ("arguments", "cls", "constant", "exact", "memo", "package", "types")
+    __slots__ = ("arguments", "cls", "constant", "exact", "is_wrapper", "memo", "package", "types")
 
     def __init__(
         self, cls: Type, exact: bool = False, types: tuple[Value, ...] = (), arguments: Arguments | None = None
@@ -182,11 +188,13 @@ class Instance(Value):
         """False if it may be of a subclass."""
         self.constant: Value | None = None
         """An enum member's value."""
+        self.is_wrapper = False
+        """Whether it is called or bound, so that what it was made with matters."""
         self.memo: Memo | None = None
 
     @property
     def key(self) -> Hashable:
-        return self.cls, self.exact, self.constant
+        return self if self.is_wrapper else (self.cls, self.exact, self.constant, self.types)
 
 
 class Subclass(Value):

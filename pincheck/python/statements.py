@@ -8,6 +8,7 @@ from pincheck.python.expressions import lower, lower_arguments, lower_field, low
 from pincheck.python.nodes import (
     Argument,
     Assign,
+    Attribute,
     Block,
     Call,
     ClassDef,
@@ -164,6 +165,7 @@ class Lowering:
                 if child.type == "case_pattern":
                     captures += [Assign(start, end, (name,), unknown) for name in self._captures(child)]
                     tests += self._class_test(subject, child)
+                    captures += [Evaluate(start, end, value) for value in self._compared(child)]
                 elif child.type == "if_clause":
                     tests.append(lower(parts(child)[0], self.data))
             test = Operation(start, end, "and", tuple(tests))
@@ -177,6 +179,17 @@ class Lowering:
         arguments = Argument(start, start, subject), Argument(start, start, Operation(start, start, "?"))
         return (Call(start, start, Name(start, start, "isinstance"), arguments),)
 
+    def _compared(self, node: Syntax) -> Iterator[Expression]:
+        """The dotted names in a pattern, which are read as it is tried."""
+        inner = parts(node)
+        if node.type == "dotted_name" and len(inner) > 1:
+            value: Expression = Name(*inner[0].byte_range, text_of(inner[0], self.data))
+            for part in inner[1:]:
+                value = Attribute(node.start_byte, part.end_byte, value, text_of(part, self.data))
+            yield value
+        for child in inner:
+            yield from self._compared(child)
+
     def _captures(self, node: Syntax) -> Iterator[Name]:
         inner = parts(node)
         for child in inner[1:] if node.type in ("class_pattern", "keyword_pattern") else inner:
@@ -187,6 +200,7 @@ class Lowering:
 
     def _return_statement(self, node: Syntax) -> Iterator[Statement]:
         inner = parts(node)
+        yield from (Evaluate(*cause.byte_range, lower(cause, self.data)) for cause in inner[1:])
         yield Exit(*node.byte_range, node.type.partition("_")[0], lower(inner[0], self.data) if inner else None)
 
     _raise_statement = _break_statement = _continue_statement = _return_statement

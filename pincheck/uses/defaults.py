@@ -16,7 +16,11 @@ _EMPTY = ("empty",)
 
 def differ(old: Place, new: Place) -> bool:
     texts = [place.signature.parameters[place.index].default or "" for place in (old, new)]
-    if "..." in texts or (texts[0] == texts[1] and not texts[0].replace(".", "").isidentifier()):
+    if (
+        "..." in texts
+        or _is_stub(old) != _is_stub(new)
+        or (texts[0] == texts[1] and not texts[0].replace(".", "").isidentifier())
+    ):
         return False
     before, after = _meanings(old), _meanings(new)
     if bool(before) != bool(after):
@@ -28,6 +32,19 @@ def differ(old: Place, new: Place) -> bool:
         return False
     are_nothing = all(meanings[-1] in (None, _EMPTY) for meanings in (before, after))
     return not are_nothing and not any(meaning in after for meaning in before)
+
+
+def _is_stub(place: Place) -> bool:
+    return isinstance(place.callee, Function) and place.callee.file.is_stub
+
+
+def is_retyped(old: Place, new: Place) -> type | None:
+    """The class of the old default, if both are literals and one is text while the other is not."""
+    first, second = (
+        containers.constant(declared.literal(p.signature.parameters[p.index].default or "")) for p in (old, new)
+    )
+    are_literals = all(isinstance(each, str | int | float) for each in (first, second))
+    return type(first) if are_literals and isinstance(first, str) != isinstance(second, str) else None
 
 
 def _meanings(place: Place) -> list[object]:

@@ -8,7 +8,7 @@ from pincheck.flow.session import Session
 from pincheck.flow.trace import Place
 from pincheck.flow.values import Unknown, Value, force
 from pincheck.model.definition import Definition, DefinitionKind
-from pincheck.model.signature import Signature
+from pincheck.model.signature import Kind, Signature
 from pincheck.uses.following import follow
 
 _ANY_ARGUMENTS = Arguments([], {}, more_positional=True, more_keywords=True)
@@ -67,10 +67,15 @@ def definition_of(session: Session, symbol: str) -> Definition | None:
     known = containers.constant(value.constant if isinstance(value, Instance) and value.constant else value)
     return Definition(
         "property" if isinstance(owner, Type) and known is containers.OPAQUE else "constant",
-        signatures_of(session, value) if isinstance(value, Instance) else (),
+        tuple(filter(_names_some, signatures_of(session, value))) if isinstance(value, Instance) else (),
         type=value.cls.symbol if isinstance(value, Instance) else "",
         value=None if known is containers.OPAQUE else repr(known),
     )
+
+
+def _names_some(signature: Signature) -> bool:
+    """An object that takes any call passes it on to something else."""
+    return [p.kind for p in signature.parameters] != [Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD]
 
 
 def definitions_below(session: Session, symbol: str) -> Iterator[tuple[str, Definition]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from pincheck.flow import bodies, classes, conditions, expressions, imports, statements
 from pincheck.flow import session as sessions
 from pincheck.flow.frame import Frame, Guards
+from pincheck.flow.memo import LEDGER
 from pincheck.flow.namespace import Namespace
 from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing, Native, Partial, Type, core
 from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
@@ -81,6 +83,10 @@ class Surveyor:
         self._refer(frame, node, member)
 
     def read(self, frame: Frame, node: nodes.Attribute, receiver: Value, member: Member) -> None:
+        if isinstance(member.value, Missing) and (path := dotted(node)):
+            LEDGER.note(frame.file.path, "")
+            if re.search(rf"\bimport +(?:[\w.]+, *)*{re.escape(path)}\b(?![\w.]* as )".encode(), frame.file.data):
+                return  # The import answers for it.
         self._refer(frame, node, member)
 
     def called(
@@ -96,6 +102,8 @@ class Surveyor:
                 arguments, positional=arguments.positional[1:], more_keywords=True, more_positional=True
             )
             target, written = force(callee), replace(node, function=node.arguments[0].value)
+        if isinstance(inner := core(target), Function) and not (inner.package or inner.has_stars):
+            return
         if isinstance(target, External | Missing) or (isinstance(target, Unknown) and not target.package):
             return
         trace = follow_supplied(frame, target, arguments)
