@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pincheck.engine.known import declared_provider, known_for, spelling
+from pincheck.engine.known import declared_provider, spelling
 from pincheck.engine.lineup import Lineup
 from pincheck.engine.plan import lineups_of, plan
 from pincheck.engine.recording import Recorder
@@ -73,15 +73,6 @@ class _Recording(Shelf):
         )
 
 
-class _Replay(Shelf):
-    """Takes the snapshot even where the source can be reached."""
-
-    def attempt(self, revision: Revision) -> Opened | NoVerdictError:
-        if revision not in self.asked and (opened := known_for(self, revision)):
-            self.asked[revision] = opened
-        return super().attempt(revision)
-
-
 def write_snapshot(root: Path, settings: Settings, access: Access, progress: Progress) -> RuleFile:
     """The earlier snapshot is not read, so a damaged one does not stand in the way."""
     source = Workspace(root, settings, Options(access), rules=load_rules(root, settings.rules, snapshot=False))
@@ -134,7 +125,8 @@ def _file(tables: Mapping[Opened, Known]) -> RuleFile:
 def _replay(source: Workspace, file: RuleFile, progress: Progress) -> Report:
     shelf, workspace = source.shelf, source.varied(source.options, source.tree)
     rules = Rulebook({SNAPSHOT: write_rules(file), **shelf.rules.texts})
-    workspace.shelf = _Replay(shelf.store, shelf.tree_at, shelf.python, rules, True)
+    workspace.shelf = Shelf(shelf.store, shelf.tree_at, shelf.python, rules, offline=True)
+    workspace.shelf.prefers_snapshot = True
     return check(workspace, progress)
 
 
@@ -144,6 +136,7 @@ def _add(source: Workspace, tables: dict[Opened, Known], package: str, verdict: 
     for opened in {source.shelf.asked.get(Revision(pin)) for pin in pins}:
         if isinstance(opened, Opened) and opened in tables:
             verdicts = sorted(
-                (*tables[opened].verdict, verdict), key=lambda v: (v.path, v.text, v.occurrence, v.columns, v.code)
+                (*tables[opened].verdict, verdict),
+                key=lambda v: (v.path, v.text, v.occurrence, v.columns, v.code, v.message),
             )
             tables[opened] = replace(tables[opened], verdict=tuple(verdicts))

@@ -5,8 +5,10 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from pincheck.engine.known import known_for
 from pincheck.engine.outcome import Outcome
-from pincheck.engine.shelf import Opened, Revision
+from pincheck.engine.plan import Subject
+from pincheck.engine.shelf import Opened, Revision, Shelf
 from pincheck.engine.workspace import Part, Workspace
 from pincheck.model.finding import Finding
 from pincheck.model.span import Span
@@ -52,10 +54,11 @@ class Lines:
         return Span(path, first, start + self._indent(path, first), last, end + self._indent(path, last))
 
 
-def recall(part: Part, outcome: Outcome) -> None:
+def recall(part: Part, subjects: Sequence[Subject], outcome: Outcome) -> None:
     """Bring the findings that signatures gave in line with those that the source did."""
-    lines, paths = Lines(part.workspace.tree), set(part.code.paths)
-    for package, verdict in _verdicts(part.workspace):
+    outcome.problems += _unanswered(part.workspace, subjects)
+    lines, paths = Lines(part.workspace.tree), {*part.code.paths, *part.project.files}
+    for package, verdict in _verdicts(part.workspace.shelf, subjects):
         span = lines.span(verdict) if verdict.path in paths else None
         if span is None:
             is_gone = verdict.path in paths or verdict.path not in part.workspace.tree.paths()
@@ -67,35 +70,49 @@ def recall(part: Part, outcome: Outcome) -> None:
             continue
         about = verdict.code, verdict.severity, span, verdict.message, package, verdict.symbol
         recorded = Finding(*about, notes=(("from", SNAPSHOT),), scope=verdict.scope)
-        given = [finding for finding in outcome.findings if place_of(finding) == place_of(recorded)]
+        given = [finding for finding in outcome.findings if _place(finding) == _place(recorded)]
+        given = [finding for finding in given if finding.notes != recorded.notes]
         outcome.findings = [finding for finding in outcome.findings if finding not in given]
         if verdict.kind == "reworded":
             outcome.findings += [replace(f, message=recorded.message, symbol=recorded.symbol) for f in given]
         outcome.findings += [recorded] * (verdict.kind == "found")
 
 
-def place_of(finding: Finding) -> tuple[object, ...]:
-    """One fault has one place, code and severity."""
+def _place(finding: Finding) -> tuple[object, ...]:
     return finding.span.path, finding.span.line, finding.span.column, finding.code, finding.severity
 
 
 def differences(wanted: Sequence[Finding], given: Sequence[Finding], tree: Tree) -> Iterator[tuple[str, Verdict]]:
     """What turns the findings on uses that are given into those that are wanted, each with its package."""
     lines = Lines(tree)
-    source, signatures = ({place_of(f): f for f in findings if f.symbol} for findings in (wanted, given))
-    for place, finding in (signatures | source).items():
-        kind: VerdictKind = "passed" if place not in source else "found" if place not in signatures else "reworded"
-        if kind != "reworded" or (signatures[place].message, signatures[place].symbol) != (
-            finding.message,
-            finding.symbol,
-        ):
-            yield finding.package, lines.verdict(finding, kind)
+    source, signatures = (_by_place(findings) for findings in (wanted, given))
+    for place in signatures | source:
+        ours, theirs = source.get(place, []), signatures.get(place, [])
+        if {(f.message, f.symbol) for f in ours} != {(f.message, f.symbol) for f in theirs}:
+            kind: VerdictKind = "passed" if not ours else "reworded" if len(ours) == len(theirs) == 1 else "found"
+            yield from ((finding.package, lines.verdict(finding, kind)) for finding in ours or theirs[:1])
 
 
-def _verdicts(workspace: Workspace) -> Iterator[tuple[str, Verdict]]:
+def _by_place(findings: Sequence[Finding]) -> dict[object, list[Finding]]:
+    found: dict[object, list[Finding]] = {}
+    for finding in (finding for finding in findings if finding.symbol):
+        found.setdefault(_place(finding), []).append(finding)
+    return found
+
+
+def _verdicts(shelf: Shelf, subjects: Sequence[Subject]) -> Iterator[tuple[str, Verdict]]:
     """They hold only at the revision that they were recorded for."""
-    pins = workspace.previews or (pin for part in workspace.parts for pin in part.pins)
-    for pin in dict.fromkeys(pins):
-        opened = workspace.shelf.asked.get(Revision(pin))
-        if isinstance(opened, Opened) and opened.known:
+    for pin in (subject.pin for subject in subjects):
+        tables = (known for file in shelf.rules.files_of(pin.package).values() for known in file.known)
+        is_judged = any(known.verdict and known.package == pin.package for known in tables)
+        if is_judged and isinstance(opened := shelf.attempt(Revision(pin)), Opened) and opened.known:
             yield from ((pin.package, verdict) for verdict in opened.known.verdict)
+
+
+def _unanswered(workspace: Workspace, subjects: Sequence[Subject]) -> Iterator[str]:
+    """Checking packages against each other takes their sources, so the snapshot must have seen each move."""
+    if workspace.options.deep:
+        yield f"--deep needs the sources, and {SNAPSHOT} stands in for some. Run it where they can be reached."
+    for pin in (subject.pin for subject in subjects if subject.recent_move and len(subjects) > 1):
+        if pin.kind != "path" and not ((known := known_for(workspace.shelf, Revision(pin))) and known.is_recorded):
+            yield f"{pin.package} moved to {pin.label}, which {SNAPSHOT} does not hold. Run `pincheck snapshot`."

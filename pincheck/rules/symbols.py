@@ -121,8 +121,7 @@ class Recorded(Listed):
         if name in self._absent or is_special(name):
             return None
         raise NoVerdictError(
-            f"the source of {self._package} is out of reach, and {SNAPSHOT} does not hold {name}. "
-            "Run `pincheck snapshot` where the source can be reached."
+            f"{SNAPSHOT} does not hold {name}. Run `pincheck snapshot` where {self._package} can be reached."
         )
 
 

@@ -93,6 +93,22 @@ def test_the_source_comes_first(moved, snapshot):
     assert pincheck.check(moved.root).pins[0].origin == "wheel"
 
 
+def test_a_break_between_packages_is_recorded(project, index, snapshot):
+    for version, source in (("1", OLD), ("2", NEW)):
+        index.add_wheel("dep", version, {"dep.py": source})
+    index.add_wheel("top", "1", {"top.py": "from dep import gone\n"}, requires=["dep"])
+    project.commit({"requirements.txt": "top==1\ndep==1\n", "app.py": "import top\n"})
+    project.write({"requirements.txt": "top==1\ndep==2\n"})
+    wanted = faults(project)
+    snapshot(project)
+    assert "dependency-broken" in [code for _, code, _, _ in wanted] and faults(project, offline=True) == wanted
+    with pytest.raises(pincheck.NoVerdictError, match="--deep needs the sources"):
+        faults(project, offline=True, deep=True)
+    project.write({"requirements.txt": "top==1\ndep==3\n"})
+    with pytest.raises(pincheck.NoVerdictError, match="dep moved to 3"):
+        faults(project, offline=True)
+
+
 def test_a_damaged_snapshot_is_named_and_can_be_written_again(moved, snapshot):
     moved.write({SNAPSHOT: "<<<<<<< HEAD\n"})
     with pytest.raises(pincheck.NoVerdictError, match=f"{SNAPSHOT}: not valid TOML"):
