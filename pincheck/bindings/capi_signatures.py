@@ -15,6 +15,7 @@ from pincheck.bindings.syntax import field, field_text, parts, text_of
 from pincheck.model.signature import Kind, Parameter, Signature
 
 MOST_FORWARDS = 3
+MOST_PARSES = 16
 _UNIT = re.compile(r"O[!&]|e[st]#?|[szyuZw][#*]|[A-Za-z]|[|$()]")
 _NUMBERED_FLAGS = {"1": "METH_VARARGS", "3": "METH_VARARGS | METH_KEYWORDS"}
 _FLAGS = re.compile(r"(METH_[A-Z]+|[\s|()])+")
@@ -64,7 +65,7 @@ def _parsed(body: Body, inputs: Sequence[str], forwards: int = 0) -> tuple[Signa
         return ()
     calls = [call for call in body.calls if inputs[0] in map(text_of, parts(field(call, "arguments")))]
     passed = [text_of(argument) for call in calls for argument in parts(field(call, "arguments"))]
-    if not calls or any(body.count_uses(name) != passed.count(name) for name in inputs):
+    if not 0 < len(calls) <= MOST_PARSES or any(body.count_uses(name) != passed.count(name) for name in inputs):
         return ()
     return all_known(_of_call(call, body, inputs, forwards) for call in calls)
 

@@ -10,7 +10,7 @@ from pincheck.bindings.cpp.callees import Result, callee_of, field_type, result_
 from pincheck.bindings.cpp.lookup import Type, Written, find_bodies, resolve, template_arguments, without_local_aliases
 from pincheck.bindings.cpp.machine import Machine
 from pincheck.bindings.cpp.names import last_segment
-from pincheck.bindings.cpp.operands import has_own_error, is_conditional, literal_of
+from pincheck.bindings.cpp.operands import has_own_error, literal_of
 from pincheck.bindings.cpp.values import Attribute, Call, Expression, Keyword, Scope, Value
 from pincheck.bindings.pybind_generated import container_constructors, container_methods, enum_members, operator_names
 from pincheck.bindings.pybind_signatures import Overload, signature_of
@@ -228,7 +228,7 @@ class Pybind:
             self.machine.escape(parent)
 
     def _callable(self, kind: DefinitionKind, overloads: list[Overload], span: Span) -> Definition:
-        if len(overloads) > 1 and any(is_conditional(overload.call.at.node) for overload in overloads):
+        if len(overloads) > 1 and any(overload.call.at.frame.is_conditional for overload in overloads):
             return Definition(kind, span=span)
         signatures = [signature_of(overload, self._class_of) for overload in overloads]
         known = tuple(signature for signature in signatures if signature)

@@ -56,11 +56,11 @@ class _Methods:
         self.doubted: set[str] = set()
         unseen = dict(crate.texts)
         for module in crate.modules_with("pymethods"):
-            unseen.pop(module.path, None)
             unread = list(module.contents.unread)
             for item in (item for item in module.contents.items if item.kind == "impl_item"):
                 owner = class_at(module, field_text(item.node, "type")) if "pymethods" in item.attributes else None
                 if owner:
+                    unseen.pop(item.span.path, None)
                     self.blocks.setdefault(owner, []).append(item)
                 elif "pymethods" in item.attributes or not (item.attributes.are_known or field(item.node, "trait")):
                     unread.append(field_text(item.node, "type"))

@@ -3,8 +3,12 @@
 from collections.abc import Container, Iterator
 from functools import cache
 from importlib import import_module
+from time import thread_time
 
 from tree_sitter import Language, Node, Parser
+
+BASE_SECONDS, SECONDS_PER_BYTE = 1, 1e-5
+_SHORT, _CHUNK = 8192, 65536
 
 
 @cache
@@ -13,7 +17,20 @@ def _parser(grammar: str) -> Parser:
 
 
 def parse(grammar: str, source: bytes) -> Node:
-    return _parser(grammar).parse(source).root_node
+    """Recovering from errors can take time that grows with the cube of the length. Such text is one error."""
+    parser = _parser(grammar)
+    if len(source) < _SHORT:
+        return parser.parse(source).root_node
+    deadline = thread_time() + BASE_SECONDS + SECONDS_PER_BYTE * len(source)
+    try:
+        trial = parser.parse(
+            lambda start, _: source[start : start + _CHUNK], progress_callback=lambda *_: thread_time() > deadline
+        )
+    except ValueError:
+        parser.reset()
+        return parser.parse(b")").root_node
+    # Nodes give their text quickly only if the tree was made from bytes. This reuses the trial's work.
+    return parser.parse(source, trial).root_node
 
 
 def text_of(node: Node | None) -> str:

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from fuzz.bindings import READERS, mutate, read
+from pincheck.bindings import syntax
 from pincheck.bindings.find import compiled_module
 from pincheck.sources.memory import MemoryTree
 from tests.support.bindings import CASES, module_listing, read_case
@@ -20,6 +21,7 @@ def cpp(items, body):
 
 NOT_UNDERSTOOD = {
     "c++ recursion": cpp("void again(py::module& m) { again(m); again(m); }", "again(m);"),
+    "c++ lambda that calls itself": cpp("", "auto again = [&](int n) { again(n); again(n); other(m); }; again(1);"),
     "c++ nesting": cpp("", "{" * 3000 + 'm.attr("B") = 2;' + "}" * 3000),
     "c++ macros that double": cpp("\n".join(f"#define M{n}(x) M{n + 1}(x) M{n + 1}(x)" for n in range(60)), "M0(m);"),
     "c++ syntax": cpp("", 'm.def("f", [](int a { @ );'),
@@ -43,6 +45,21 @@ def test_the_module_is_open(name):
     module = compiled_module(MemoryTree(NOT_UNDERSTOOD[name]), "m")
     assert module.is_open("m")
     assert module.find("m.A").kind == "constant"
+
+
+def test_text_that_takes_too_long_to_parse_is_one_error(monkeypatch):
+    source = b"int a;" * 5000
+    assert len(syntax.parse("c", source).children) == 5000
+    monkeypatch.setattr(syntax, "BASE_SECONDS", -10)
+    assert [node.type for node in syntax.parse("c", source).children] == ["ERROR"]
+    assert not syntax.parse("c", b"int b;").has_error
+
+
+def test_a_function_that_parses_its_arguments_in_very_many_ways_has_no_signature():
+    files, _ = read_case(CASES / "capi" / "short_keyword_lists.txt")
+    call = 'PyArg_ParseTupleAndKeywords(args, kwargs, "y*|O", kwlist, &source);'
+    tree = MemoryTree({"fast.c": files["fast.c"].replace(call, call * 100)})
+    assert "function spare(?)" in module_listing(tree, "fast")
 
 
 def test_files_that_include_each_other_are_read_once():

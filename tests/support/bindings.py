@@ -52,5 +52,5 @@ def _parameters(signature):
     text = signature.render("")
     for parameter in signature.parameters:
         if parameter.name is None and parameter.hint:
-            text = re.sub(rf"(?<=[( ]){re.escape(parameter.hint)}(?=[,=)])", f"<{parameter.hint}>", text, count=1)
+            text = re.sub(rf"(?<=[( ]){re.escape(parameter.hint)}(?=[,=)])", r"<\g<0>>", text, count=1)
     return text

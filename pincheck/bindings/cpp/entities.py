@@ -86,7 +86,7 @@ def declared_type(node: Node, declarator: Declarator) -> str:
         return " ".join(text_of(trailing[0])[2:].split())
     base = field(node, "type")
     written = field_text(base, "name") if base and field(base, "body") else " ".join(text_of(base).split())
-    is_const = any(child.type == "type_qualifier" and child.text == b"const" for child in node.children)
+    is_const = any(child.type == "type_qualifier" and child.text == b"const" for child in node.children[:8])
     return "const " * is_const + written + declarator.marks
 
 

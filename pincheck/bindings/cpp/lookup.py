@@ -247,6 +247,14 @@ def _arguments_key(arguments: Sequence[Written], depth: int) -> str:
 
 
 def _search(names: list[str], kinds: Sequence[str], context: Context) -> list[Found]:
+    key = tuple(names), tuple(kinds), context.source.path, context.scope, context.used_namespaces
+    if key not in context.root.searched:
+        context.root.searched[key] = _search_with_aliases(names, kinds, context)
+    found: list[Found] = context.root.searched[key]
+    return found
+
+
+def _search_with_aliases(names: list[str], kinds: Sequence[str], context: Context) -> list[Found]:
     if names[0] == "std" or _FUNDAMENTAL.fullmatch(names[0]):
         return []
     if len(names) > 1 and (target := _namespace_target(context.source, names[0])):

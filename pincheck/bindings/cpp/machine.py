@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from pincheck.bindings.cpp.conditions import INCLUSION
-from pincheck.bindings.cpp.entities import Variable, declared_type, read_parameters, read_templates, unwrap
+from pincheck.bindings.cpp.entities import Entity, Variable, declared_type, read_parameters, read_templates, unwrap
 from pincheck.bindings.cpp.lookup import (
     Found,
     Written,
@@ -77,7 +77,7 @@ class Machine:
         self.gave_up = False
         self._depth = self._steps = 0
         self._results: list[list[Value]] = []
-        self._running: list[Found] = []
+        self._running: list[Entity | Node] = []
 
     def escape(self, *values: Value) -> None:
         for value in values:
@@ -90,10 +90,10 @@ class Machine:
     def run(self, function: Found, arguments: Sequence[Value], types: Sequence[Written] = ()) -> Value:
         entity = function.entity
         body = function.context.source.parse_body(entity.body, True) if entity.body else None
-        if not body or entity.parameters is None or sum(entity is other.entity for other in self._running) > 2:
+        if not body or entity.parameters is None or self._running.count(entity) > 2:
             self.escape(*arguments)
             return None
-        self._running.append(function)
+        self._running.append(entity)
         self.bodies.append(body[0])
         frame = Frame(bind_templates(entity.templates, types, function.context), body[1])
         result = self._enter(body[0], frame, entity.parameters, arguments)
@@ -155,6 +155,7 @@ class Machine:
                 self.evaluate(field(node, "body"), inner)
         else:
             inner = Frame(frame.context, frame.first_line, frame)
+            inner.is_conditional |= kind == "if_statement" and node.children[1].type == "constexpr"
             if kind == "for_range_loop":
                 inner.variables[unwrap(field(node, "declarator")).name] = None
             for child in node.named_children:
@@ -321,13 +322,16 @@ class Machine:
     def _run_lambda(self, function: Expression, arguments: tuple[Value, ...]) -> Value:
         parameters = read_parameters(field(field(function.node, "declarator"), "parameters"))
         body = field(function.node, "body")
-        if parameters is None or body is None:
+        if parameters is None or body is None or self._running.count(body) > 2:
             self.escape(function, *arguments)
             return None
         context = bind_templates(
             read_templates(field(function.node, "template_parameters")), (), function.frame.context
         )
-        return self._enter(body, Frame(context, function.frame.first_line, function.frame), parameters, arguments)
+        self._running.append(body)
+        result = self._enter(body, Frame(context, function.frame.first_line, function.frame), parameters, arguments)
+        self._running.pop()
+        return result
 
     def _invoke(self, name: str, arguments: tuple[Value, ...], at: Expression, is_type: bool) -> Value:
         callee = without_local_aliases(Written(name, at.frame.context))

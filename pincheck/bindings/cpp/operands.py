@@ -7,7 +7,6 @@ from pincheck.bindings.cpp.names import last_segment
 from pincheck.bindings.literals import python_literal, string_value
 from pincheck.bindings.syntax import field, field_text, parse, parts, text_of, walk
 
-MOST_ENCLOSING = 40
 NAMES = ("identifier", "qualified_identifier", "template_function")
 _EMPTY = {"none": "None", "string": "''", "str": "''", "list": "[]", "vector": "[]", "dict": "{}", "tuple": "()"}
 _WRAPPERS = ("static_cast", "string", "str", "int_", "float_", "bool_", "cast", "size_t", "int", "double", "float")
@@ -30,15 +29,6 @@ def as_arguments(parameters: Node) -> Node | None:
     """A parameter list, parsed again as the arguments of a call."""
     root = parse("cpp", b"int v = f" + (parameters.text or b"") + b";")
     return None if root.has_error else field(field(field(parts(root)[0], "declarator"), "value"), "arguments")
-
-
-def is_conditional(node: Node | None) -> bool:
-    """Whether it is under `if constexpr`, so that only some instances of its template have it."""
-    for _ in range(MOST_ENCLOSING):
-        node = node and node.parent
-        if node and node.type == "if_statement" and node.children[1].type == "constexpr":
-            return True
-    return False
 
 
 def constant_string(node: Node | str) -> str | None:

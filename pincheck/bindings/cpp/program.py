@@ -3,9 +3,10 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from itertools import tee
+from typing import Any
 
 from tree_sitter import Node
 
@@ -33,6 +34,8 @@ class Source:
     def __init__(self, program: "Program", path: str) -> None:
         self.program, self.path = program, path
         self.text = program.files.text(path)
+        # What the names that were looked up from this file turned out to mean.
+        self.searched: dict[Hashable, Any] = {}
         self._bodies: dict[int, tuple[Node, int] | None] = {}
 
     @cached_property

@@ -16,6 +16,8 @@ class Frame:
     def __init__(self, context: Context, first_line: int, outer: Frame | None = None) -> None:
         self.context, self.first_line, self.outer = context, first_line, outer
         self.variables: dict[str, Value] = {}
+        # Under `if constexpr`, so that only some instances of its template have it.
+        self.is_conditional: bool = outer is not None and outer.is_conditional
 
     def holder(self, name: str) -> Frame | None:
         frame: Frame | None = self
