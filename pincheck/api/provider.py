@@ -9,6 +9,11 @@ from pincheck.model.tree import Tree
 from pincheck.python.file import PythonFile
 
 
+def called_names(data: bytes) -> set[bytes]:
+    # Searching backwards lets the pattern start with a literal, which is many times faster.
+    return {name[::-1] for name in set(re.findall(rb"\((\w+)", data[::-1]))}
+
+
 class Provider:
     def __init__(
         self,
@@ -80,6 +85,22 @@ class Provider:
             ),
             stem,
         )
+
+    def calls_of(self, name: str) -> dict[str, list[int]]:
+        """By path, the offsets at which the text seems to call a name."""
+        pattern = re.compile(rb"(?<!def )(?<!class )\b%s\(" % re.escape(name.encode()))
+        return {
+            path: [m.start() for m in pattern.finditer(self.file(path).data)]
+            for path in self._callers.get(name.encode(), ())
+        }
+
+    @cached_property
+    def _callers(self) -> dict[bytes, list[str]]:
+        found: dict[bytes, list[str]] = {}
+        for path, data in self._texts.items():
+            for name in called_names(data):
+                found.setdefault(name, []).append(path)
+        return found
 
     def search(self, word: str, pattern: str) -> list[str]:
         """The source files that match a pattern. Only those that hold the word are tried."""

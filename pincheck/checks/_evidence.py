@@ -8,6 +8,7 @@ from pincheck.checks import (
     argument_moved,
     call_rejected,
     default_changed,
+    kind_changed,
     name_deprecated,
     name_missing,
     override_mismatch,
@@ -19,7 +20,7 @@ from pincheck.flow.objects import Function, Missing, Native, Type, Unread
 from pincheck.flow.session import Session
 from pincheck.model.finding import Finding
 from pincheck.uses.definitions import value_of
-from pincheck.uses.use import Invocation, Override, Reference, Unpacking, Use
+from pincheck.uses.use import Invocation, Override, Reference, Store, Unpacking, Use
 
 
 def packages_of(use: Use) -> set[str]:
@@ -39,6 +40,8 @@ def objection_to(use: Use) -> Objection | None:
         return name_missing.check(use)
     if isinstance(use, Invocation):
         return call_rejected.check(use) or abstract_missing.check(use)
+    if isinstance(use, Store):
+        return kind_changed.check_store(use)
     if isinstance(use, Unpacking):
         return result_mismatch.check(use)
     return override_mismatch.check(use) if isinstance(use, Override) else None
@@ -74,6 +77,8 @@ def changes(then: Use, now: Use, *, is_recent: bool) -> tuple[Finding | None, Fi
             as_written = default_changed.check(then, now)
     elif isinstance(then, Unpacking) and isinstance(now, Unpacking):
         as_written = result_mismatch.check_order(then, now)
+    elif isinstance(then, Reference) and isinstance(now, Reference):
+        lasting = kind_changed.check(then, now)
     elif isinstance(then, Override) and isinstance(now, Override):
         lasting = override_mismatch.check_order(then, now)
     return lasting or (name_deprecated.check(then, now) if is_recent else None), as_written

@@ -67,6 +67,11 @@ class Code:
         return {p: self.tree.digest(p) for p in paths if p not in self.sketches or not self.sketches[p].problem}
 
     @cached_property
+    def stubs(self) -> dict[str, str]:
+        """The digests of the project's stubs, which are not checked but give types to what is."""
+        return {path: self.tree.digest(path) for path in self.tree.paths() if path.endswith(".pyi")}
+
+    @cached_property
     def installed(self) -> list[str]:
         """The project's own top-level packages."""
         places = ((name, f"{each[0]}/__init__.py") for name, each in self.provider.roots.items())

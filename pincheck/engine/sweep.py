@@ -27,7 +27,7 @@ def sweep(code: Code, trials: Sequence[Trial], context: object, progress: Callab
     lineups = lineups_of(trials)
     shelf = lineups[0].shelf
     revisions = list(dict.fromkeys(revision for lineup in lineups for revision in lineup.revisions.values()))
-    key = ascii((code.place, context, sorted(code.imported), code.paths, code.provider.python_paths))
+    key = ascii((code.place, context, sorted(code.imported), code.paths, code.provider.python_paths, code.stubs))
     stored = cache.load("outcomes", key)
     memory = msgspec.msgpack.decode(stored, type=_Memory) if stored else _Memory()
     if any(shelf.held(revisions[index]) != held for index, held in memory.held.items()):

@@ -9,11 +9,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pincheck.api.provider import called_names
 from pincheck.api.sites import STAR, sites_of
 from pincheck.engine.code import Code
 from pincheck.engine.outcome import Checked, Outcome, total
 from pincheck.engine.plan import Trial
-from pincheck.flow.memo import LEDGER, name_bits
+from pincheck.flow.memo import CALLED, LEDGER, name_bits
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.report import Unchecked
 from pincheck.model.span import Span
@@ -26,6 +27,8 @@ class Unit(Struct, array_like=True):
     """A hash of the statement as it is written."""
     names: tuple[str, ...]
     """The globals that it binds or changes."""
+    calls: bytes
+    """The names that it calls, whose parameters hold what it passes."""
     line: int
     mask: bytes = b""
     outcome: Outcome | None = None
@@ -45,10 +48,12 @@ class Checker:
             return []
         dirty = [name_bits("", "")]
         for path in self._edited:
-            names = self._align(path)
+            changed = self._align(path)
+            names = {name for unit in changed for name in unit.names}
             if STAR in names:
                 self._known = {}
             dirty += [name_bits(path, name) for name in ("", *names)]
+            dirty += {name_bits(CALLED, name) for unit in changed for name in unit.calls.decode().split()}
         return dirty
 
     def _is_dirty(self, mask: bytes) -> bool:
@@ -65,20 +70,20 @@ class Checker:
         )
         return {path: len(self.code.tree.read(path)) // (20 if self._known else 1) for path in paths}
 
-    def _align(self, path: str) -> set[str]:
-        """Carry over the outcomes before and after the edited statements, and give the globals that those bind."""
+    def _align(self, path: str) -> list[Unit]:
+        """Carry over the outcomes before and after the edited statements, and give those, old and new."""
         try:
             new = _units(self.code.provider.file(path))
         except (NoVerdictError, RecursionError):
-            return {STAR}
+            return [Unit(0, (STAR,), b"", 0)]
         old = _unpacked(self._known[path]) if path in self._known else []
         limit = min(len(old), len(new))
         head = next((i for i in range(limit) if old[i].text != new[i].text), limit)
         tail = next((i for i in range(limit - head) if old[-1 - i].text != new[-1 - i].text), limit - head)
         for index in (*range(head), *range(-tail, 0)):
-            new[index].mask, new[index].outcome = old[index].mask, _shifted(old[index], new[index].line, index < 0)
+            new[index].mask, new[index].outcome = old[index].mask, _shifted(old[index], new[index].line)
         self._aligned[path] = new
-        return {name for unit in (*old[head : len(old) - tail], *new[head : len(new) - tail]) for name in unit.names}
+        return old[head : len(old) - tail] + new[head : len(new) - tail]
 
     def check(self, path: str) -> Checked:
         digest = self.code.digests[path]
@@ -128,15 +133,15 @@ def _unit(file: PythonFile, statement: Statement, salt: bytes) -> Unit:
     text = b"%d " % (statement.start - first) + salt + file.data[first:last]
     shared = re.findall(rb"\w+", b" ".join(re.findall(rb"global ([\w, ]+)", text))) if b"global " in text else ()
     names = (*sites_of((statement,)), *(name.decode() for name in shared))
-    return Unit(zlib.crc32(text) << 31 ^ zlib.adler32(text), names, file.span(first, first).line)
+    return Unit(
+        zlib.crc32(text) << 31 ^ zlib.adler32(text), names, b" ".join(called_names(text)), file.span(first, first).line
+    )
 
 
-def _shifted(unit: Unit, line: int, has_moved: bool) -> Outcome | None:
+def _shifted(unit: Unit, line: int) -> Outcome | None:
     """Findings hold offsets of many kinds, so they are worked out again."""
     outcome, by = unit.outcome, line - unit.line
-    if outcome is None or not (has_moved or by):
-        return outcome and (None if outcome.suspects else outcome)
-    if outcome.findings or outcome.suspects:
+    if outcome is None or outcome.findings or outcome.suspects:
         return None
     moved = [
         replace(u, span=replace(u.span, line=u.span.line + by, end_line=u.span.end_line + by))

@@ -44,6 +44,7 @@ from pincheck.flow.values import (
 )
 from pincheck.model.signature import Signature
 
+FORWARDS = "a __getattr__ asks another object for it"
 MAYBE_SUBCLASS = "a subclass may have it"
 _VERSION_PARTS = ("major", "minor", "micro")
 _NOTHING = Member(UNKNOWN)
@@ -51,6 +52,14 @@ _NOTHING = Member(UNKNOWN)
 
 def value(receiver: Value, name: str, how: Settle) -> Value:
     if how is not force and isinstance(receiver, Instance | Subclass | Super | Union):
+        if name.isupper() and isinstance(receiver, Instance | Subclass) and receiver.package:
+            found = classes.lookup(receiver.cls, name)
+            if (
+                found
+                and isinstance(known := how(found[1]), Items)
+                and not any(name in c.stores for c in classes.ancestors(receiver.cls))
+            ):
+                return known
         return operators.vague(receiver)
     return find(receiver, name).value
 
@@ -314,6 +323,10 @@ def _fallback(instance: Instance, name: str) -> Member:
     if isinstance(function, Function):
         result = force(bodies.result(function, Arguments([instance, Const(name)])))
         text = function.file.text(function.node)
+        if isinstance(result, Missing):
+            return _missing(instance, cls, name, FORWARDS)
+        if isinstance(result, Bound):
+            return Member(result, result.package, f"{cls.symbol}.{name}", cls)
         if isinstance(result, Raises):
             return _missing(instance, cls, name, doubt)
         if (

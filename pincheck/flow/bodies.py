@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from pincheck.flow import annotations as annotated
-from pincheck.flow import classes, containers, expressions, namespace, operators, statements
+from pincheck.flow import callers, classes, containers, expressions, namespace, operators, statements
 from pincheck.flow.frame import END, Frame, Scope, merged
 from pincheck.flow.memo import LEDGER, remember
 from pincheck.flow.objects import (
@@ -15,6 +16,7 @@ from pincheck.flow.objects import (
     Descriptor,
     Function,
     Instance,
+    Missing,
     Partial,
     Subclass,
     Type,
@@ -37,6 +39,7 @@ from pincheck.flow.values import (
     Value,
     force,
     identity,
+    inferred,
     join_all,
     members,
     present,
@@ -76,12 +79,16 @@ def receiver_of(function: Function) -> Value | None:
     return classes.any_instance(owner) if formals[0].name == "self" else None
 
 
-def open_frame(function: Function, receiver: Value | None = None, unknown: Value = UNKNOWN) -> Frame:
-    """A frame for any call of the function."""
+def open_frame(
+    function: Function, receiver: Value | None = None, unknown: Value = UNKNOWN, *, is_called: bool = False
+) -> Frame:
+    """A frame for any call. `is_called` asks what the project passes, which only a move is worth."""
     frame = Frame(function.scope.enclosing(), END, function)
     receiver = receiver or receiver_of(function)
     for index, formal in enumerate(function.header.formals):
         value = receiver if index == 0 and receiver else _or_annotation(function, formal, unknown)
+        if is_called and value is UNKNOWN and frame.session.compared and frame.module.provider.is_project:
+            value = inferred(partial(callers.passed_to, function, index))
         if formal.kind == Kind.VAR_POSITIONAL:
             value = Items("tuple", (value,), False)
         elif formal.kind == Kind.VAR_KEYWORD:
@@ -183,7 +190,7 @@ def follow(function: Function, arguments: Arguments, binding: Binding, trace: Tr
 
 def stores(function: Function, receiver: Value | None = None) -> dict[str, list[Value]]:
     key = "stores", receiver and identity(receiver)
-    return remember(function.memo, key, lambda: finish(open_frame(function, receiver)).stores, {})
+    return remember(function.memo, key, lambda: finish(open_frame(function, receiver, is_called=True)).stores, {})
 
 
 def constructed(instance: Instance) -> dict[str, list[Value]]:
@@ -247,6 +254,8 @@ def result(function: Function, arguments: Arguments) -> Value:
     if stubbed is not NONE and all(isinstance(m, Instance | Subclass) for m in present(stubbed)):
         return stubbed
     found = _inferred(function, arguments)
+    if isinstance(found, Missing) and function.name == "__getattr__":
+        return found
     if isinstance(found, Raises) and isinstance(described, Unknown) and function.scope.owner is None:
         return found
     if any(isinstance(member, Unknown) for member in members(found)):
@@ -263,7 +272,11 @@ def _inferred(function: Function, arguments: Arguments) -> Value:
     receiver = first if isinstance(first, Instance | Type | Subclass) else None
     values = arguments.values[bool(receiver) :]
     is_wrapper = isinstance(receiver, Instance) and receiver.is_wrapper
-    if is_wrapper or any(isinstance(value, Function | Decorated | Descriptor | Type) for value in values):
+    if (
+        is_wrapper
+        or function.name == "__getattr__"
+        or any(isinstance(value, Function | Decorated | Descriptor | Type) for value in values)
+    ):
         return _specialised(function, arguments, _DEEPEST_DECORATION)
     alike = _any_like(receiver) if receiver else None
     key = alike and identity(alike)

@@ -8,7 +8,7 @@ from pincheck.api.sites import MUTATORS
 from pincheck.flow import bodies, calls, containers, expressions, foreign, intrinsics, operators, session, statements
 from pincheck.flow.frame import Frame
 from pincheck.flow.memo import LEDGER
-from pincheck.flow.objects import Arguments, Function, Super, Type, core
+from pincheck.flow.objects import Arguments, Function, Subclass, Super, Type, core
 from pincheck.flow.trace import Raises, Trace, is_tracked
 from pincheck.flow.values import NONE, PROBE, UNKNOWN, External, Items, Lazy, Passed, Settle, Table, Value, force, peek
 from pincheck.python.nodes import Attribute, Call, Literal, Name
@@ -58,6 +58,10 @@ def call(frame: Frame, node: Call) -> Value:
             )
             if isinstance(value, Table | Items):
                 statements.mutate(frame, argument.value, value, containers.blurred(value))
+    if frame.made is not None:
+        is_own_class = last_name(function) == "cls" and isinstance(frame.receiver, Subclass)
+        name = frame.symbol.split(".")[-2] if is_own_class else last_name(function)
+        frame.made.setdefault(name, []).append((callee, arguments))
     if frame.observer:
         frame.observer.called(frame, node, callee, arguments, origins, result)
     return result

@@ -262,6 +262,7 @@ def _doubt(cls: Type) -> str:
             return f"{entry.node.name} has a metaclass"
         if entry.file.is_stub:
             return modules.STUB
+        entry.namespace.note()
         data, name = entry.file.data, entry.node.name.encode()
         is_passed = re.search(
             rb"^\S.*[(, ]" + name + rb"[,)]|setattr\(\s*" + name, data[entry.node.end :], re.MULTILINE

@@ -65,6 +65,8 @@ def constructor(cls: classes.Class) -> Value | None:
     if style == "model":
         parameters.append(Parameter("extra", Kind.VAR_KEYWORD))
     owner = cls.package or next((c.package for c in classes.ancestors(cls)[1:] if c.package and _style(c)[0]), "")
+    if owner:
+        cls.namespace.note()  # A finding gives the line of the class.
     native = Native(
         cls.symbol, owner, [Signature(tuple(parameters), span=cls.file.span(cls.node.start, cls.node.start))]
     )

@@ -82,6 +82,8 @@ class Frame:
         self.receiver: Value = UNKNOWN
         self.trace: Trace | None = None
         self.observer: Observer | None = None
+        self.made: dict[str, list[tuple[Value, Arguments]]] | None = None
+        """Where it is wanted, each call that the body makes, by the name that it is made under."""
         self.guards = Guards()
         self.alive = True
         self.has_paths = False

@@ -173,7 +173,7 @@ def _getattr(call: Invocation) -> Value:
         return UNKNOWN
     value, is_there, is_probe = _found(call)
     if len(call.arguments.positional) < 3 or is_there:
-        return UNKNOWN if isinstance(value, Missing) else value
+        return Missing(value.owner, value.name, "", value.doubt) if isinstance(value, Missing) else value
     default = call.at(2)
     if is_there is False:
         return operators.as_probe(default) if isinstance(default, Const) else default

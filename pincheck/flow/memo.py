@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Memo = dict[Any, Any]
 
+CALLED = "("
+"""Stands for a path in the ledger, where what was read is who calls a name."""
+
 _DEEPEST = 120
 _BUSY = object()
 _IMPORT_BITS = 1 << 10

@@ -69,6 +69,11 @@ class Namespace:
     def symbol(self) -> str:
         return self.owner.symbol if self.owner else self.module.symbol
 
+    def note(self, name: str = "") -> None:
+        """Record that a verdict rests on a global of the project, or with no name, on the whole of its file."""
+        if self.module.provider.is_project:
+            LEDGER.note(self.file.path, name)
+
     def enclosing(self) -> Scope:
         return self.parent.enclosing() if self.parent else self
 
@@ -227,8 +232,7 @@ class Namespace:
     def _blur_if_changed(self, name: str, value: Value, is_empty: bool) -> Value:
         if not isinstance(value, Table | Items):
             return value
-        if self._is_read:
-            LEDGER.note(self.file.path, "")
+        self.note()
         change = rf"{name}(?:\.(?:{'|'.join(MUTATORS)})\(|\[[^\n]*\] *[-+|]?=[^=])|del +{name}\["
         count = len(re.findall(change.encode(), self.file.data))
         is_changed = count > sum(site.mutates for site in self.sites[name])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from pincheck.python.nodes import Assign, Attribute, Block, Call, Expression, Literal, Loop, Name, Operation, With
@@ -13,8 +13,8 @@ _MOST_TOKENS = 200
 
 
 class Locals:
-    def __init__(self, block: Block) -> None:
-        self._block = block
+    def __init__(self, block: Block, on_read: Callable[[str], None] | None = None) -> None:
+        self._block, self._on_read = block, on_read
 
     @cached_property
     def _assigned(self) -> dict[str, list[tuple[int, Expression]]]:
@@ -34,7 +34,10 @@ class Locals:
 
     def source(self, node: Expression) -> Expression | None:
         """What was last assigned to a name before it is read."""
-        values = self._assigned.get(dotted(node), ())
+        name = dotted(node)
+        if name and self._on_read:
+            self._on_read(name)
+        values = self._assigned.get(name, ())
         return next((value for offset, value in reversed(values) if offset <= node.start), None)
 
     def chain(self, node: Expression) -> Iterator[Expression]:

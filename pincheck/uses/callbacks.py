@@ -8,6 +8,7 @@ from msgspec import Struct
 from pincheck.flow import classes
 from pincheck.flow.objects import Function
 from pincheck.model.binding import Shape, bind
+from pincheck.model.signature import Kind
 from pincheck.model.span import Span
 from pincheck.python.file import PythonFile
 from pincheck.python.nodes import Attribute, Block, Call, ClassDef, FunctionDef, Operation, Try
@@ -46,7 +47,7 @@ def callbacks(use: Override) -> list[Callback]:
             base = next((entry for entry in bases if entry.node is holder), None)
             runs = base is not None and classes.defining_function(use.cls, function.name).package
             if (
-                function.name == name
+                (function.name == name and base is not None)
                 or _ADAPTS.search(file.data, function.start, function.end)
                 or (base and not runs and not _calls_super(use, function.name))
             ):
@@ -70,6 +71,11 @@ def callbacks(use: Override) -> list[Callback]:
                             shape, file.span(call.start, call.end), is_own and bool(runs) and _always_runs(call, body)
                         )
                     )
+    required = [p for p in use.base.signature.parameters if p.default is None]
+    if not found and any(re.search(rf"self\.{name}\b(?!\()".encode(), entry.file.data) for entry in bases):
+        # The method is handed on, so all that is known is what its own signature demands.
+        keywords = tuple(p.label for p in required if p.kind == Kind.KEYWORD_ONLY)
+        found.append(Callback(Shape(sum(p.kind <= Kind.EITHER for p in required), keywords), use.base.span, False))
     return found
 
 

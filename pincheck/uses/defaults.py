@@ -16,13 +16,11 @@ _EMPTY = ("empty",)
 
 def differ(old: Place, new: Place) -> bool:
     texts = [place.signature.parameters[place.index].default or "" for place in (old, new)]
-    if (
-        "..." in texts
-        or _is_stub(old) != _is_stub(new)
-        or (texts[0] == texts[1] and not texts[0].replace(".", "").isidentifier())
-    ):
+    if "..." in texts or (texts[0] == texts[1] and not texts[0].replace(".", "").isidentifier()):
         return False
     before, after = _meanings(old), _meanings(new)
+    if _is_stub(old) != _is_stub(new) and all(not meanings or not meanings[0] for meanings in (before, after)):
+        return False  # Stubs are loose about which kind of nothing a default is.
     if bool(before) != bool(after):
         # A sentinel that the body is not seen to replace stands for something that the caller cannot choose.
         return (before or after)[0] is not None and bool(_SENTINEL.search(texts[bool(before)]))

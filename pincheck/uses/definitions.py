@@ -30,6 +30,17 @@ def callees_of(session: Session, value: Value) -> list[Place]:
     return follow(session, value, _ANY_ARGUMENTS).reached
 
 
+def parameter_of(session: Session, value: Value, name: str) -> Place | None:
+    """The outermost parameter of that name that a call of the value may reach."""
+    places = (
+        Place(place.callee, place.signature, index, place.skipped)
+        for place in callees_of(session, value)
+        for index, parameter in enumerate(place.signature.parameters)
+        if parameter.label == name
+    )
+    return next(places, None)
+
+
 def signatures_of(session: Session, value: Value) -> tuple[Signature, ...]:
     trace = follow(session, value, _ANY_ARGUMENTS)
     wanted = getattr(trace.target, "symbol", "")

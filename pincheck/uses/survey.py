@@ -22,6 +22,7 @@ from pincheck.uses.supplied import follow_supplied
 from pincheck.uses.use import Invocation, Key, Override, Reference, Store, Unpacking, Use
 
 SKIPPED = "its test is skipped or expected to fail"
+_CALL_FOR_OTHERS = {"to_thread": 0, "run_in_executor": 1, "addCleanup": 0}
 _NOT_OVERRIDES = ("__init__", "__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -37,7 +38,7 @@ class Surveyor:
         """Bodies run after the scope that defines them has bound its names."""
         self._scope, self._own = scope, scope.module.package
         self._session = scope.module.session
-        self._locals: Locals = scope.memo.setdefault(Locals, Locals(scope.block))
+        self._locals: Locals = scope.memo.setdefault(Locals, Locals(scope.block, scope.note))
         self._results: dict[Value, Invocation] = {}
         self._runs_annotations = b"import annotations" not in scope.file.data and self._session.world.python < (3, 14)
 
@@ -59,7 +60,7 @@ class Surveyor:
         frame.observer = None
 
     def enter(self, function: Function, guards: Guards) -> None:
-        frame = bodies.open_frame(function)
+        frame = bodies.open_frame(function, is_called=True)
         frame.observer, frame.guards, self._locals = self, guards, Locals(function.body)
         bodies.finish(frame)
         frame.observer = None
@@ -96,12 +97,12 @@ class Surveyor:
         if isinstance(target, External | Unknown) or last_name(node) in patches.NAMES:
             for argument, member in patches.targets(self._session, node, target, arguments):
                 self._refer(frame, argument, member)
-        if isinstance(target, External) and sessions.idiom(target) == "functools.partial" and arguments.positional:
-            callee, origins = arguments.positional[0], origins[1:]
-            arguments = replace(
-                arguments, positional=arguments.positional[1:], more_keywords=True, more_positional=True
-            )
-            target, written = force(callee), replace(node, function=node.arguments[0].value)
+        if (place := _callee_place(node, target)) is not None and place < len(arguments.positional):
+            is_open = last_name(node) == "partial" or sessions.idiom(target) == "functools.partial"
+            callee, origins = arguments.positional[place], origins[place + 1 :]
+            arguments = replace(arguments, positional=arguments.positional[place + 1 :])
+            arguments = replace(arguments, more_keywords=True, more_positional=True) if is_open else arguments
+            target, written = force(callee), replace(node, function=node.arguments[place].value)
         if isinstance(inner := core(target), Function) and not (inner.package or inner.has_stars):
             return
         if isinstance(target, External | Missing) or (isinstance(target, Unknown) and not target.package):
@@ -184,6 +185,15 @@ class Surveyor:
             if isinstance(base, Function) and base.name == function.name:
                 header = nodes.Node(function.node.start, frame.file.data.rfind(b":", 0, function.header.end))
                 self._add(Override(frame, header, guards, base.package, base.symbol, "", cls, function, base))
+
+
+def _callee_place(node: nodes.Call, target: Value) -> int | None:
+    """Where a function is passed, with its arguments after it, to something that calls it."""
+    if not isinstance(target, External | Unknown) or target.package or any(a.stars for a in node.arguments[:2]):
+        return None
+    if last_name(node) == "submit" and re.search(r"(?i)executor|pool", dotted(node.function)):
+        return 0
+    return 0 if sessions.idiom(target) == "functools.partial" else _CALL_FOR_OTHERS.get(last_name(node))
 
 
 def _known_as(frame: Frame, node: nodes.Expression, callee: Value, target: Value | None) -> str:

@@ -39,10 +39,14 @@ def truth(site: Site, text: str) -> bool | None:
 
 
 def shown(site: Site, text: str) -> dict[str, str]:
-    """The constant that each parameter of a condition has, where it has one."""
-    names = (str(term.path[0]) for term in parse_condition(text).terms.values() if not term.function)
-    values = {name: containers.constant(_at(site, (name,))[0]) for name in names}
-    return {name: repr(value) for name, value in values.items() if value is not containers.OPAQUE}
+    """By parameter, the constant that a condition reads of it, where there is just one."""
+    found = {}
+    for path in (term.path for term in parse_condition(text).terms.values() if not term.function):
+        value, *others = _at(site, path)
+        if not others and value is not _ADDRESS and (known := containers.constant(value)) is not containers.OPAQUE:
+            steps = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+            found[str(path[0])] = f"`{steps[1:]}` is {known!r}"
+    return found
 
 
 def _values(site: Site, term: Term) -> list[Value]:

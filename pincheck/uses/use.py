@@ -49,6 +49,11 @@ class Reference(Use, eq=False):
 
     member: Member
     is_called: bool = False
+    """Whether an `Invocation` answers for it."""
+
+    @property
+    def is_invoked(self) -> bool:
+        return self.frame.file.data[self.node.end : self.node.end + 1] == b"("
 
 
 class Slot(Struct, frozen=True):
@@ -106,7 +111,7 @@ class Unpacking(Use, eq=False):
 
 
 class Store(Use, eq=False):
-    """An assignment to an attribute of a package's object. Only rules judge it, and it is not counted."""
+    """An assignment to an attribute of a package's object. It is not counted."""
 
     receiver: Value
     attribute: str
