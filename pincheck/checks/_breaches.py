@@ -16,7 +16,7 @@ from pincheck.checks import (
 )
 from pincheck.flow.guards import catches
 from pincheck.model.finding import Finding
-from pincheck.rules.schema import Inside, Rule, each
+from pincheck.rules.schema import Inside, Library, Rule, each
 from pincheck.uses.kernels import calls_inside
 from pincheck.uses.sites import Site
 from pincheck.uses.truth import truth
@@ -64,7 +64,8 @@ def _at(site: Site, rule: Rule, others: Sequence[Site]) -> Finding | None:
     return meaning_changed.check(site, rule, others) if rule.changed else feature_unsupported.check(site, rule)
 
 
-def misuse_of_c(site: Site) -> Finding | None:
+def misuse_of_c(site: Site, libraries: Sequence[Library]) -> Finding | None:
     """What the headers that a rule names show."""
-    use = site.use
-    return argtypes_mismatch.check(use) if isinstance(use, Store) else enum_mismatch.check(site, use)
+    if isinstance(site.use, Store):
+        return argtypes_mismatch.check(site.use)
+    return enum_mismatch.check(site, site.use, [name for library in libraries for name in each(library.open_enums)])

@@ -5,6 +5,8 @@ or it is held in a variable that is named after an enumerator with another value
 combination of them. Take the value from the pinned header, or move the pin to a revision that has the enumerator.
 """
 
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from functools import reduce
 from operator import or_
 
@@ -21,7 +23,7 @@ from pincheck.uses.words import spelling, unwrapped
 CODE = "enum-mismatch"
 
 
-def check(site: Site, use: Invocation) -> Finding | None:
+def check(site: Site, use: Invocation, open_enums: Sequence[str]) -> Finding | None:
     headers = headers_of(use.frame.session, use.callee)
     for slot in use.slots if headers else ():
         if not (headers and slot.places):
@@ -29,6 +31,7 @@ def check(site: Site, use: Invocation) -> Finding | None:
         place, node = slot.places[0], slot.argument.value
         parameter = place.signature.parameters[place.index]
         known, is_complete = enumerators(headers, place.callee.symbol, parameter)
+        is_complete &= not any(fnmatchcase(parameter.type, pattern) for pattern in open_enums)
         passed = members(unboxed(site, use.arguments.values[slot.index], node)) if known else ()
         numbers = [value.value for value in passed if isinstance(value, Const) and isinstance(value.value, int)]
         if not numbers or len(numbers) < len(passed):

@@ -23,4 +23,5 @@ def check(site: Site, rule: Rule, others: Sequence[Site]) -> Finding | None:
 
 
 def _feeds(one: Site, other: Site) -> bool:
-    return any(one.use.node in other.locals.chain(given.node) for given in other.given.values() if given.node)
+    written = (given.node for given in other.given.values() if given.node)
+    return any(link is one.use.node for node in written for link in other.locals.chain(node))

@@ -16,5 +16,4 @@ CODE = "value-refused"
 def check(site: Site, rule: Rule) -> Finding | None:
     if truth(site, rule.require) is not False:
         return None
-    values = shown(site, rule.require)
-    return breach(site, rule, CODE, [(site.get(name).node, f"`{name}` is {value}") for name, value in values.items()])
+    return breach(site, rule, CODE, [(site.get(name).node, text) for name, text in shown(site, rule.require).items()])

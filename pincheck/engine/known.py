@@ -27,13 +27,25 @@ def stand_in(shelf: Shelf, revision: Revision, error: NoVerdictError) -> Opened 
         return error
     if found is None and shelf.offline and SNAPSHOT in shelf.rules.files_of(revision.pin.package):
         return NoVerdictError(f"{error} {SNAPSHOT} was written for another pin; `pincheck snapshot` renews it.")
-    return found or error
+    return found if found and (shelf.offline or not _is_reachable(shelf, revision.pin)) else error
+
+
+def _is_reachable(shelf: Shelf, pin: Pin) -> bool:
+    """If so, the error stands: the revision is gone, or a download does not match its hash."""
+    try:
+        if pin.kind == "git":
+            shelf.store.remote(pin).refs()
+        else:
+            shelf.store.releases(pin.package, pin.index, pin.extra_indexes, pin.find_links)
+    except NoVerdictError:
+        return False
+    return True
 
 
 def known_for(shelf: Shelf, revision: Revision) -> Opened | None:
-    """Only `--offline` lets a table stand for a pin that may have moved on, or whose download must match a hash."""
+    """Only `--offline` lets a table stand for a pin that may have moved on."""
     pin = revision.pin
-    if not (shelf.offline or (_is_exact(pin) and not pin.hashes)):
+    if not (shelf.offline or _is_exact(pin)):
         return None
     for name, file in shelf.rules.files_of(pin.package).items():
         for known in file.known:

@@ -33,7 +33,8 @@ class Ruling:
         earlier = (*self._outcome.findings, *(suspect.otherwise for suspect in self._outcome.suspects))
         faulted = {finding.span for finding in earlier if finding and finding.severity == "error"}
         for site in (site for site in sites if site.use.span not in faulted):
-            misuse = misuse_of_c(site)
+            files = self._shelf.rules.files_of(site.use.package).values()
+            misuse = misuse_of_c(site, [library for file in files for library in file.library])
             found = [misuse] if misuse else self._findings(site, sites, uses[site.use])
             self._outcome.findings += map(self._placed, found)
 

@@ -78,6 +78,7 @@ STATEMENTS = ("unit", "role", "require", "closed_by", "opened_by", "unsupported"
 class Library(Table, frozen=True):
     name: str
     headers: Names
+    open_enums: Names = ()
 
 
 class Verdict(Table, frozen=True):

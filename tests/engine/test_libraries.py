@@ -8,8 +8,11 @@ typedef enum { COPY_IN = 1, COPY_OUT = 2, COPY_BOTH = 3 MORE } kind_t;
 typedef enum { READ = 1, WRITE = 2, RUN = 4 } access_t;
 int lk_copy(void* dst, const void* src, size_t size, kind_t kind);
 int lk_open(handle_t handle, access_t access, double scale);
+typedef enum { NAME = 0, SIZE = 3 } device_info_t;
+int lk_ask(device_info_t what);
 """
 RULES = 'format = 1\npackage = "link"\n[[library]]\nname = "liblink_core"\nheaders = "include/*.h"\n'
+RULES += 'open-enums = "*_info_t"\n'
 
 
 @pytest.fixture
@@ -64,6 +67,7 @@ def test_order_and_enum_values(linked):
         kind = c_int(0)
         x(byref(kind))
         lib.lk_copy(dst, src, 8, kind)
+        lib.lk_ask(0xA000)
         lib.lk_open(x, 1 | 4, 1.0)
         lib.lk_open(x, 8, 1.0)  # <- enum-mismatch
     """

@@ -58,6 +58,15 @@ def test_known_commits_need_no_source(project, commit, mark):
     assert any("rules give its API" in note for note in pincheck.check(project.root, offline=True).notes)
 
 
+def test_a_known_commit_that_the_upstream_lacks_is_no_pass(project, upstream):
+    upstream.commit()
+    project.write(manifest(f"rocm-xio @ git+{upstream.url}@032dfe9", ()) | {"app.py": CALLER})
+    with pytest.raises(pincheck.NoVerdictError, match="has no commit 032dfe9"):
+        pincheck.check(project.root)
+    project.write(manifest(f"rocm-xio @ git+{upstream.url}-unreachable@032dfe9", ()))
+    assert pincheck.check(project.root).pins[0].origin == "rules"
+
+
 @pytest.mark.parametrize("revision", ["5c3bc94", "5c3b", "main", "5c3bc93#subdirectory=other"])
 def test_no_other_revision_is_taken_for_a_known_one(project, revision):
     project.write(manifest(XIO + revision, ()) | {"app.py": CALLER})
