@@ -18,7 +18,7 @@ from pincheck.pins.project import Project, project_of
 
 SUFFIXES = (".py", ".ipynb")
 _IMPORT = re.compile(rb"(?:^|[:;])[ \t]*(?:lazy +)?(?:from +([\w.]+) *import\b|import +([\w., ]+?) *(?:$|[#;\\]))")
-_BY_STRING = re.compile(rb"""(?:import_module|importorskip|__import__|patch|setattr)\(\s*['"](\w+)""")
+_BY_STRING = re.compile(rb"""(?:import_module|importorskip|__import__|patch|setattr)\(\s*(?:#.*\n\s*)?['"](\w+)""")
 _NOT_INSTALLED = ("tests", "test", "docs", "doc", "examples")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from pincheck.python.file import PythonFile
-from pincheck.python.nodes import Assign, Block, Call, ClassDef, Expression, FunctionDef, Operation
+from pincheck.python.nodes import Assign, Block, Call, ClassDef, Expression, FunctionDef, Import, Operation
 from pincheck.python.origins import Locals
 from pincheck.python.walk import expressions_of, last_name, statements_in, subexpressions
 
@@ -31,26 +31,36 @@ class Written(Struct, frozen=True, eq=False):
 
 
 def calls_named(file: PythonFile, name: str) -> list[Written]:
-    found = _in_block(file, name, file.outline.statements, "", ()) if file.mentions(name) else ()
-    return sorted(found, key=lambda call: (call.start, call.end))
+    if not file.mentions(name):
+        return []
+    names = {name, *(alias for alias, original in aliases(file).items() if original == name)}
+    return sorted(_in_block(file, names, file.outline.statements, "", ()), key=lambda call: (call.start, call.end))
 
 
-def _in_block(file: PythonFile, name: str, block: Block, scope: str, parameters: tuple[str, ...]) -> Iterator[Written]:
+def aliases(file: PythonFile) -> dict[str, str]:
+    """What each name that the module imports under another name is called at home."""
+    imports = (node for node in statements_in(file.outline.statements) if isinstance(node, Import))
+    return {node.alias: node.name for node in imports if node.alias and node.name}
+
+
+def _in_block(
+    file: PythonFile, names: set[str], block: Block, scope: str, parameters: tuple[str, ...]
+) -> Iterator[Written]:
     known = Locals(block)
     for statement in statements_in(block):
         roots = expressions_of(statement)
         if isinstance(statement, FunctionDef | ClassDef):
             roots, inner = statement.decorators, f"{scope}.{statement.name}".lstrip(".")
             if isinstance(statement, ClassDef):
-                yield from _in_block(file, name, statement.body, inner, ())
-            elif file.mentions(name, statement.start, statement.end):
+                yield from _in_block(file, names, statement.body, inner, ())
+            elif any(file.mentions(name, statement.start, statement.end) for name in names):
                 formals = file.header(statement).formals
                 roots += tuple(formal.default for formal in formals if formal.default)
-                yield from _in_block(file, name, file.body(statement), inner, tuple(formal.name for formal in formals))
+                yield from _in_block(file, names, file.body(statement), inner, tuple(formal.name for formal in formals))
         target = statement.targets[0] if isinstance(statement, Assign) else None
         targets = tuple(map(file.text, target.operands)) if isinstance(target, Operation) else ()
         for node in (node for root in roots for node in subexpressions(root)):
-            if isinstance(node, Call) and last_name(node.function) == name:
+            if isinstance(node, Call) and last_name(node.function) in names:
                 arguments = {
                     place: Passed("".join(file.text(value).split()), known.origin(value))
                     for place, value in _places(node, known)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pincheck.history.calls import Written, calls_named
+from pincheck.history.calls import Written, aliases, calls_named
 from pincheck.history.matching import Pairs, pair, sources
 from pincheck.history.timeline import Timeline
 from pincheck.model.errors import NoVerdictError
@@ -17,6 +17,7 @@ class Lineage:
         self._timeline = timeline
         self._trees: dict[str, Tree] = {WORKING_TREE: working}
         self._calls: dict[tuple[str, str, str], list[Written]] = {}
+        self._aliases: dict[str, dict[str, str]] = {}
         self._pairs: dict[tuple[str, ...], Pairs] = {}
         self._changes: dict[tuple[str, str], tuple[str, tuple[str, ...]]] = {}
         self._changed: dict[tuple[str, str], list[str]] = {}
@@ -29,6 +30,9 @@ class Lineage:
 
     def versions(self, path: str, name: str, start: int, end: int) -> Iterator[tuple[str, Written]]:
         """Each form that the call has had, newest first, with the commit that gave its file that form."""
+        if path not in self._aliases:
+            self._aliases[path] = aliases(PythonFile(path, self._trees[WORKING_TREE].read(path)))
+        name = self._aliases[path].get(name, name)
         call = next((c for c in self._named(WORKING_TREE, path, name) if (c.start, c.end) == (start, end)), None)
         commit = WORKING_TREE
         while call is not None:
