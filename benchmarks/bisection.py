@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from examples.demo import GIT_ENVIRONMENT, commit
+from examples.demo import commit, git
 
 MODULES = 40
 LIMIT_SECONDS = 5
@@ -31,19 +31,15 @@ def files_of(number: int, total: int) -> dict[str, str]:
 
 
 def create_upstream(folder: Path, total: int) -> list[str]:
-    def git(*arguments: str, feed: str = "") -> str:
-        command = ["git", *arguments]
-        return subprocess.check_output(command, cwd=folder, env=GIT_ENVIRONMENT, input=feed.encode()).decode()
-
     stream = []
     for number in range(total + 1):
         stream.append(f"commit refs/heads/main\ncommitter Demo <demo@example.org> {number + 1} +0000\ndata 6\nChange\n")
         stream += [f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files_of(number, total).items()]
     folder.mkdir()
-    git("init", "-q", "--bare", "--initial-branch=main")
-    git("config", "uploadpack.allowFilter", "true")  # As code hosts do.
-    git("fast-import", "--quiet", feed="".join(stream))
-    return git("rev-list", "--reverse", "main").split()
+    git(folder, "init", "-q", "--bare", "--initial-branch=main")
+    git(folder, "config", "uploadpack.allowFilter", "true")  # As code hosts do.
+    git(folder, "fast-import", "--quiet", feed="".join(stream))
+    return git(folder, "rev-list", "--reverse", "main").split()
 
 
 def measure(folder: Path, total: int) -> float:

@@ -1,4 +1,4 @@
-"""Move a pin past a commit that swaps two parameters, and run pincheck at each step.
+"""Move a pin past a commit that swaps two parameters, first by hand and then with `pincheck bump`.
 
 Usage: python examples/demo.py [FOLDER]
 
@@ -34,10 +34,15 @@ GIT_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name
 }
 
 
+def git(repository: Path, *arguments: str, feed: str = "") -> str:
+    output = subprocess.check_output(["git", *arguments], cwd=repository, env=GIT_ENVIRONMENT, input=feed.encode())
+    return output.decode().strip()
+
+
 def commit(repository: Path, message: str) -> str:
-    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", message], ["rev-parse", "HEAD"]):
-        output = subprocess.check_output(["git", *command], cwd=repository, env=GIT_ENVIRONMENT, text=True)
-    return output.strip()
+    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", message]):
+        git(repository, *command)
+    return git(repository, "rev-parse", "HEAD")
 
 
 def edit(file: Path, old: str, new: str) -> None:
@@ -60,10 +65,10 @@ def create(folder: Path) -> tuple[Path, Path, str]:
     return project, upstream, commit(upstream, "Take dst before src, as memcpy does")
 
 
-def step(project: Path, story: str, expected: int) -> None:
-    print(f"\n# {story}\n$ pincheck", flush=True)
+def step(project: Path, story: str, expected: int, *words: str) -> None:
+    print(f"\n# {story}\n$", "pincheck", *words, flush=True)
     environment = os.environ | {"PINCHECK_CACHE_DIR": str(project.parent / "cache")}
-    status = subprocess.run([sys.executable, "-m", "pincheck"], cwd=project, env=environment).returncode
+    status = subprocess.run([sys.executable, "-m", "pincheck", *words], cwd=project, env=environment).returncode
     if status != expected:
         sys.exit(f"pincheck exited with {status}, and should have exited with {expected}.")
     print(f"(exit status {status})")
@@ -73,10 +78,11 @@ def play(folder: Path) -> None:
     project, upstream, swapped = create(folder)
     step(project, "1. The caller was written for put(channel, src, dst, size), and pins that.", 0)
     pin(project, upstream, swapped)
-    commit(project, "Move the pin")
-    step(project, "2. The pin moves to put(channel, dst, src, size). The call still runs.", 1)
-    edit(project / "link.py", "put(channel, mine, theirs", "put(channel, theirs, mine")
-    step(project, "3. The caller is ported.", 0)
+    step(project, "2. The pin is moved by hand, to put(channel, dst, src, size). The call still runs.", 1)
+    git(project, "checkout", "-q", "pyproject.toml")
+    step(project, "3. That edit is taken back. Upstream, which commit breaks the caller?", 0, "bisect", "copy-engine")
+    step(project, "4. One command moves the pin and ports the caller.", 0, "bump", "copy-engine")
+    print("\n$ git diff link.py", *git(project, "diff", "--unified=0", "link.py").splitlines()[-2:], sep="\n")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ from pincheck.pins.address import repository_of
 from pincheck.pins.layout import USUAL_FILES
 from pincheck.pins.requirement import parse_requirement
 from pincheck.uses.defaults import differ
-from pincheck.uses.definitions import callees_of, definition_of, definitions_below, value_of
+from pincheck.uses.definitions import definition_of, definitions_below, parameter_of, value_of
 from pincheck.uses.use import Invocation, Use
 
 
@@ -78,11 +78,7 @@ class _Api:
         return dict(pair for top in tops for pair in definitions_below(self.session, top))
 
     def parameter(self, name: str, parameter: str) -> Place | None:
-        for place in callees_of(self.session, value_of(self.session, name)):
-            for index, each in enumerate(place.signature.parameters):
-                if each.label == parameter and each.default is not None:
-                    return replace(place, index=index)
-        return None
+        return parameter_of(self.session, value_of(self.session, name), parameter)
 
 
 def _changes_of(name: str, old: _Api, new: _Api, was: Definition | None, now: Definition | None) -> Iterator[Change]:
@@ -100,7 +96,7 @@ def _changes(old: _Api, new: _Api, uses: Sequence[Use]) -> list[Change]:
     for use in uses:
         call = use if isinstance(use, Invocation) else None
         target = call.target.callee.symbol if call and call.target else use.symbol
-        for name in {use.symbol, target.removesuffix(".__init__").removesuffix(".__new__")} - {""}:
+        for name in {each.removesuffix(".__init__").removesuffix(".__new__") for each in (use.symbol, target) if each}:
             by_name.setdefault(name, []).append((use.span, call.arguments.shape if call else None))
     with room():
         found = _public_changes(old, new)

@@ -96,7 +96,8 @@ def _ports(
 
 
 def _arrangements(now: Invocation, items: list[Item]) -> Iterator[list[Item]]:
-    """The nearest to what is written first: as many by position as before, then fewer, then more."""
+    """The nearest to what is written first: in the same order, with as many by position, then fewer, then more."""
+    yield [replace(item, keyword=item.keyword and (item.name or item.keyword)) for item in items]
     by_name = {item.name: item for item in items if item.name}
     written = [item for item in items if item.slot and not item.slot.keyword]
     nameless = (item for item in written if not item.name)

@@ -3,6 +3,7 @@
 import math
 import re
 
+from pincheck.fixes.renames import new_name, usage_of
 from pincheck.fixes.spelling import Item
 from pincheck.flow import bodies, containers, declared
 from pincheck.flow.objects import Function
@@ -16,7 +17,8 @@ from pincheck.uses.use import Invocation, Slot
 def _constant(place: Place) -> object:
     callee = place.callee
     if isinstance(callee, Function):
-        return containers.constant(force(bodies.default_of(callee, callee.header.formals[place.index])))
+        value = force(bodies.default_of(callee, callee.header.formals[place.index]))
+        return containers.OPAQUE if value.probe else containers.constant(value)
     return containers.constant(declared.literal(place.signature.parameters[place.index].default or ""))
 
 
@@ -33,11 +35,10 @@ def written_out(was: Place, place: Place, use: Invocation) -> Item | None:
     value = _constant(was)
     if not isinstance(value, str | int | float | None) or (isinstance(value, float) and not math.isfinite(value)):
         return None
-    was_special, is_special = (repr(value) in _told_apart(each) for each in (was, place))
-    is_required = place.signature.parameters[place.index].default is None
-    if not is_special and (was_special or (value is None and is_required)):
+    if was.name != place.name and new_name(was, place) != place.name:
         return None
-    if is_special and value is None and not was_special:
+    # What None stands for is up to the body, so it must be treated as before.
+    if usage_of(was) != usage_of(place) if value is None else repr(value) in _told_apart(was) - _told_apart(place):
         return None
     return Item(place.name, Const(value), None, place.name, _literal(value, use))
 

@@ -81,7 +81,15 @@ def _home(then: Reference, now: Reference, name: str) -> str:
     symbol = f"{owner.provider.module_of(paths[0])}.{name}"
     new = core(session.resolve(symbol))
     is_new = isinstance(then.frame.session.resolve(symbol), Unknown)
-    return _public(session, symbol, new) if is_new and _is_called_alike(then, now, old, new) else ""
+    is_moved = is_new and not _is_rival(session.resolve(symbol.rpartition(".")[0]), owner)
+    return _public(session, symbol, new) if is_moved and _is_called_alike(then, now, old, new) else ""
+
+
+def _is_rival(module: Value, owner: Module) -> bool:
+    """Whether it has its own version of something in the other module, as a kept copy of an old API has."""
+    names = set(names_in(module)) & set(names_in(owner)) if isinstance(module, Module) else ()
+    pairs = ((_member(module, name), _member(owner, name)) for name in names if not name.startswith("_"))
+    return any(one is not other and isinstance(one, Function | Type) and one.package for one, other in pairs)
 
 
 def _public(session: Session, symbol: str, value: Value) -> str:

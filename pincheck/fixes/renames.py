@@ -6,13 +6,17 @@ from msgspec.structs import replace
 
 from pincheck.checks._words import words
 from pincheck.checks.argument_moved import plain
+from pincheck.flow import bodies, expressions
 from pincheck.flow.objects import Function
 from pincheck.flow.trace import Place
+from pincheck.flow.values import force
 from pincheck.model.signature import Kind
 from pincheck.python.nodes import Assign, Attribute, Call, Expression, Name, Statement
-from pincheck.python.walk import dotted, expressions_of, last_name, statements_in, subexpressions
+from pincheck.python.walk import calls_in, dotted, expressions_of, last_name, statements_in, subexpressions
 from pincheck.uses.defaults import differ
+from pincheck.uses.definitions import parameter_of
 
+_DEEPEST = 4
 _NEGATIONS = "no not non disable disabled skip ignore exclude excluded hide hidden deny insecure unsafe"
 _UNITS = (
     "ns us ms s sec secs seconds millis milliseconds minutes hours days bits bytes kb mb gb deg degrees rad radians"
@@ -26,7 +30,7 @@ def names_of(place: Place) -> list[str]:
     return [each.label for each in place.visible.parameters if each.label and each.kind not in starred]
 
 
-def new_name(was: Place, callee: Place) -> str:
+def new_name(was: Place, callee: Place, depth: int = 0) -> str:
     """Empty unless one new parameter is only spelled otherwise, or is declared and used as the old one was."""
     old, new = names_of(was), names_of(callee)
     gone = [name for name in old if name not in new]
@@ -38,13 +42,28 @@ def new_name(was: Place, callee: Place) -> str:
     if was.name not in gone:
         return ""
     found = [place for place in come if plain(place.name) == plain(was.name)]
-    usage = _usage(was)
+    usage = usage_of(was)
     for place in () if found else come:
         is_in_place = old.index(was.name) == new.index(place.name)
         is_placed = (is_in_place or len(gone) == len(come) == 1) if usage else is_in_place and len(old) == len(new)
-        if is_placed and _is_declared_alike(was, place) and usage == _usage(place):
-            found.append(place)
+        if is_placed and _is_declared_alike(was, place) and usage == usage_of(place):
+            inner = _passed_on(was), _passed_on(place)
+            pairs = zip(*inner, strict=False) if depth < _DEEPEST and len(inner[0]) == len(inner[1]) else [(None, None)]
+            found += [place] * all(
+                one and other and new_name(one, other, depth + 1) == place.name for one, other in pairs
+            )
     return found[0].name if len(found) == 1 else ""
+
+
+def _passed_on(place: Place) -> list[Place | None]:
+    """The parameters that the body hands it to under its own name. That shows nothing unless they were renamed too."""
+    function, found = place.callee, list[Place | None]()
+    if isinstance(function, Function):
+        for call in calls_in(function.body):
+            if any(each.keyword == place.name == dotted(each.value) for each in call.arguments):
+                callee = force(expressions.evaluate(bodies.open_frame(function), call.function))
+                found.append(parameter_of(function.scope.module.session, callee, place.name))
+    return found
 
 
 def _is_declared_alike(was: Place, place: Place) -> bool:
@@ -65,7 +84,7 @@ def _type(place: Place) -> str:
     return "".join(callee.file.text(annotation).split()) if annotation else ""
 
 
-def _usage(place: Place) -> set[str]:
+def usage_of(place: Place) -> set[str]:
     """What the body does with the parameter, and the rest of its file with an attribute of that name, unnamed."""
     function, name = place.callee, place.name
     if not isinstance(function, Function):

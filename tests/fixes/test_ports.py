@@ -9,6 +9,7 @@ PUT, SWAPPED = "def f(a, b, n=0): return a, b, n", "def f(b, a, n=0): return a, 
 ONLY, ONLY_SWAPPED = "def f(a, b, /): return a, b", "def f(b, a, /): return a, b"
 INSERTED = "def f(a, x=None, b=1, n=0): return a, b, n"
 PASSES_ON = "def g({}): return a, b\ndef f(*args, **kwargs): return g(*args, **kwargs)"
+HANDS_ON = "def g({0}): return {0} {1} 1\ndef f({0}=0): return g({0}={0})"
 SHIM = """\
 import warnings
 def f(a, title=None, name=None):
@@ -23,7 +24,7 @@ CALLS = {
     "effects_keep_their_order": (PUT, SWAPPED, "f(p(), q(), 3)", "f(a=p(), b=q(), n=3)"),
     "an_effect_may_rebind_a_name": (PUT, SWAPPED, "f(p, q())", "f(a=p, b=q())"),
     "a_constant_passes_an_effect": (PUT, SWAPPED, "f(1, q())", "f(q(), 1)"),
-    "equal_arguments": (PUT, SWAPPED, "f(p, p)", "f(a=p, b=p)"),
+    "equal_arguments": (PUT, SWAPPED, "q = p\nf(p, q)", "q = p\nf(a=p, b=q)"),
     "comments": (PUT, SWAPPED, "f(\n p,  # from\n q,  # to\n)", "f(\n a=p,  # from\n b=q,  # to\n)"),
     "bare_walrus": (PUT, SWAPPED, "f(p := 1, q())", None),
     "nested": (PUT, SWAPPED, "f(f(p, q), 1)", "f(1, f(q, p))"),
@@ -52,6 +53,8 @@ CALLS = {
     "renamed": ("def f(a, hue=1): return a * hue", "def f(a, tint=1): return a * tint", "f(p, hue=2)", "f(p, tint=2)"),
     "respelled": ("def f(maxSize=1): return 1", "def f(x=0, max_size=1): return 2", "f(maxSize=2)", "f(max_size=2)"),
     "renamed_by_a_shim": (SHIM, "def f(a, title=None): return a, title", "f(p, name='x')", "f(p, title='x')"),
+    "renamed_all_the_way": (HANDS_ON.format("hue", "+"), HANDS_ON.format("tint", "+"), "f(hue=2)", "f(tint=2)"),
+    "only_handed_on_alike": (HANDS_ON.format("hue", "+"), HANDS_ON.format("tint", "-"), "f(hue=2)", None),
     "used_otherwise": ("def f(wait=1): return g(wait)", "def f(until=1): return g(until - t)", "f(wait=2)", None),
     "other_unit": ("def f(wait=0): return g(wait)", "def f(wait_ms=0): return g(wait_ms)", "f(wait=2)", None),
     "negated": ("def f(check=None): return check", "def f(no_check=None): return no_check", "f(check=2)", None),
@@ -62,6 +65,7 @@ DEFAULTS = {
     "number": ("def f(n=-1): return n", "def f(n=2): return n", "f()", "f(n=-1)"),
     "constant": ("M = 'a'\ndef f(p, m=M): return m", "def f(p, m='b'): return m", "f(1)", 'f(1, m="a")'),
     "in_a_string": ("def f(m='a'): return m", "def f(m='b'): return m", 'f"{f()}"', "f\"{f(m='a')}\""),
+    "none_means_something_else": ("def f(m=None): return m is None or m", "def f(m=0): return m", "f()", None),
     "no_constant": ("def f(m=len): return m", "def f(m=abs): return m", "f()", None),
     "no_longer_special": ("def f(m='warn'): return m == 'warn'", "def f(m=True): return m", "f()", None),
 }
@@ -98,13 +102,15 @@ def test_an_old_default_is_written_only_on_request(project, upstream):
 OLD_NAMES = {
     "old": "from dep.core import shared\n"
     "def kept(): pass\ndef went(a): return a\ndef also(a): return a\ndef turned(a, b): return a\n"
-    "def hid(a): return a\ndef tally(a): return a + 1\ndef modern(a): return a * 2\nancient = modern\ndef stub(): pass\n",
+    "def hid(a): return a\ndef legacy(a): return a\n"
+    "def tally(a): return a + 1\ndef modern(a): return a * 2\nancient = modern\ndef stub(): pass\n",
     "core": "def shared(a, b): return a\n",
 }
 NEW_NAMES = {
     "old": "def kept(): pass\ndef count(a): return a + 1\ndef modern(a): return a * 2\ndef other(): pass\n",
     "core": "def shared(b, a): return a\n",
     "new": "def went(a): return a\ndef also(a): return a\ndef turned(b, a): return a\n",
+    "v1": "def kept(): pass\ndef legacy(a): return a\n",
     "_inner": "def hid(a): return a\n",
 }
 NAMES = {
@@ -121,6 +127,7 @@ NAMES = {
     ),
     "brings_a_call_to_light": ("from dep.old import shared\nshared(p, q)", "from dep.core import shared\nshared(q, p)"),
     "would_hide_a_swap": ("from dep.old import turned\nturned(p, q)", None),
+    "in_a_copy_of_the_old_api": ("from dep.old import legacy", None),
     "private": ("from dep.old import hid", None),
     "same_text": ("from dep.old import tally", "from dep.old import count as tally"),
     "too_little_text": ("from dep.old import stub", None),
