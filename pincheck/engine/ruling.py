@@ -39,16 +39,20 @@ class Ruling:
             self._outcome.findings += map(self._placed, found)
 
     def _findings(self, site: Site, others: Sequence[Site], thens: Sequence["Then"]) -> list[Finding]:
-        """Where an error stands, the milder rules of its kind are not repeated."""
+        """A fault is not repeated by a milder rule of its kind, nor by the change of meaning behind it."""
         use, found, undecided = site.use, list[Finding](), list[Rule]()
+        changes: list[tuple[Rule, Finding]] = []
         for rule in (rule for file in self._shelf.rules.files_of(use.package).values() for rule in file.rule):
             for finding in breaches(site, rule, others):
                 if rule.changed:
-                    self._across(site, rule, finding, thens)
+                    changes.append((rule, finding))
                 elif answer := applies_at(self._shelf, self._trial.lineup.revisions[use.package], rule):
                     found.append(finding)
                 elif answer is None:
                     undecided.append(rule)
+        for rule, finding in changes:
+            if not any(rule.severity in (other.severity, "warning") for other in found):
+                self._across(site, rule, finding, thens)
         if undecided and not found:
             self._undecided(use, undecided[0])
         errors = {(finding.span, finding.code) for finding in found if finding.severity == "error"}
