@@ -16,10 +16,12 @@ from pincheck.checks import (
 )
 from pincheck.checks._uses import Objection
 from pincheck.flow import attributes, classes
-from pincheck.flow.objects import Function, Missing, Native, Type, Unread
+from pincheck.flow.objects import Bound, Function, Instance, Missing, Native, Type, Unread
 from pincheck.flow.session import Session
+from pincheck.flow.values import force
 from pincheck.model.finding import Finding
 from pincheck.uses.definitions import value_of
+from pincheck.uses.following import follow
 from pincheck.uses.use import Invocation, Override, Reference, Store, Unpacking, Use
 
 
@@ -47,14 +49,21 @@ def objection_to(use: Use) -> Objection | None:
     return override_mismatch.check(use) if isinstance(use, Override) else None
 
 
-def by_symbol(use: Reference, session: Session) -> Reference | None:
-    """A missing attribute at a revision where its receiver's class is not inferred, as if that were the same."""
-    owner = use.member.owner
-    if not (isinstance(use.member.value, Missing) and isinstance(owner, Type) and owner.package):
+def by_symbol(use: Use, session: Session) -> Use | None:
+    """A use of an attribute at a revision where its receiver's class is not inferred, as if that were the same."""
+    callee = use.callee if isinstance(use, Invocation) else None
+    receiver = callee.receiver if isinstance(callee, Bound) else use.receiver if isinstance(use, Store) else None
+    owner = use.member.owner if isinstance(use, Reference) else receiver.cls if isinstance(receiver, Instance) else None
+    cls = session.resolve(owner.symbol) if isinstance(owner, Type) and owner.package and not use.unchecked else None
+    if not isinstance(cls, Type):
         return None
-    cls = session.resolve(owner.symbol)
-    member = attributes.find(classes.any_instance(cls), use.name) if isinstance(cls, Type) else None
-    return replace(use, member=member) if member and member.owner and not isinstance(member.value, Missing) else None
+    member = attributes.find(classes.any_instance(cls), use.name)
+    if member.owner is None or isinstance(member.value, Missing):
+        return None
+    if isinstance(use, Invocation):
+        trace = follow(session, force(member.value), use.arguments)
+        return replace(use, callee=force(member.value), trace=trace) if trace.reached else None
+    return replace(use, receiver=classes.any_instance(cls)) if isinstance(use, Store) else replace(use, member=member)
 
 
 def presumed_by(use: Use) -> set[str]:

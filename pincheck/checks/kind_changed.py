@@ -44,6 +44,9 @@ def _gives_data(use: Reference) -> bool:
 
 
 def check(then: Reference, now: Reference) -> Finding | None:
+    function = now.frame.function
+    if function and now.frame.file.mentions("callable", function.node.start, function.node.end):
+        return None
     if now.is_invoked:
         getter = core(now.member.getter) if now.member.getter else None
         returns = getter.header.returns if isinstance(getter, Function) else None

@@ -72,6 +72,10 @@ def _excuse(use: Reference, missing: Missing) -> str:
         return f"{use.package} assigns it from a table of names"
     if isinstance(owner, Type) and (reason := grafted(provider, f"{owner.symbol}.{missing.name}")):
         return reason
+    if isinstance(owner, Module) and missing.doubt == DYNAMIC and not owner.stub and owner.writes_names:
+        mentions = provider.search(missing.name, rf"['\"]{name}['\"]|^(?:def|class) {name}\b")
+        if any("/tests/" not in path for path in mentions):
+            return missing.doubt
     if missing.doubt == MAYBE_SUBCLASS:
         in_subclass = (
             rf"^class \w+\([^)]*\b{last}\b[^)]*\):\n(?:[ \t#].*\n|\n)*?.*(?:def {name}\(|self\.{name} *=| {name} *=)"

@@ -35,6 +35,7 @@ def check(use: Unpacking) -> Objection | None:
         return None
     message = f"{use.name}() returns {len(tuples[0].items)} values, and {wanted} are unpacked"
     doubt = "" if all(each.names for each in tuples) else "only an annotation gives the length"
+    doubt = "a decorator that is not understood may give another result" if use.source.trace.presumed else doubt
     return Objection("ValueError", lambda: found(use, CODE, "error", message, notes=_note("now", tuples[0])), doubt)
 
 

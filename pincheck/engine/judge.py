@@ -67,7 +67,7 @@ def _reaches(lineup: Lineup, packages: Collection[str]) -> bool:
 def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]]) -> Iterator[Then]:
     for contrast, uses in contrasts:
         then = uses.get(key)
-        if isinstance(use, Reference) and (then is None or then.unchecked):
+        if then is None or then.unchecked:
             then = evidence.by_symbol(use, contrast.lineup.session) or then
         if then is not None:
             involved = [use.package, *sorted(evidence.packages_of(use) | evidence.packages_of(then))]

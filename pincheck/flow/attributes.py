@@ -325,7 +325,7 @@ def _fallback(instance: Instance, name: str) -> Member:
         text = function.file.text(function.node)
         if isinstance(result, Missing):
             return _missing(instance, cls, name, FORWARDS)
-        if isinstance(result, Bound):
+        if any(isinstance(member, Bound) for member in members(result)):
             return Member(result, result.package, f"{cls.symbol}.{name}", cls)
         if isinstance(result, Raises):
             return _missing(instance, cls, name, doubt)

@@ -11,9 +11,11 @@ from pincheck.flow.memo import LEDGER
 from pincheck.flow.objects import Arguments, Function, Subclass, Super, Type, core
 from pincheck.flow.trace import Raises, Trace, is_tracked
 from pincheck.flow.values import NONE, PROBE, UNKNOWN, External, Items, Lazy, Passed, Settle, Table, Value, force, peek
+from pincheck.model.binding import bind
 from pincheck.python.nodes import Attribute, Call, Literal, Name
 from pincheck.python.walk import last_name, subexpressions
 
+_DEEPEST_VALIDATION = 2
 _PROBING = re.compile(rb"(?i)version|hasattr|getattr|import|signature|find_spec")
 _DEPRECATING = re.compile(r"(?i)deprecat|FutureWarning|RemovedIn")
 _KEEP_ARGUMENTS = frozenset(
@@ -126,6 +128,8 @@ def _result(frame: Frame, node: Call, callee: Value, arguments: Arguments) -> Va
         return NONE
     if trace and arguments.tracked:
         return _follow(frame, trace, force(callee), arguments)
+    if trace and trace.thorough and not (frame.undecided or trace.undecided or frame.returns):
+        _validate(frame, trace, callee, arguments)
     if (
         isinstance(node.function, Name)
         and name in ("dict", "list", "set")
@@ -173,6 +177,23 @@ def _follow(frame: Frame, trace: Trace, callee: Value, arguments: Arguments) -> 
         frame.raised += result.raised
         frame.alive = False
     return result
+
+
+def _validate(frame: Frame, trace: Trace, callee: Value, arguments: Arguments) -> None:
+    """Run a helper that is certain to get the call's arguments, in case it refuses their values."""
+    if trace.depth > _DEEPEST_VALIDATION or not any(isinstance(value, Passed) for value in arguments.values):
+        return
+    helper = peek(callee)
+    is_own = isinstance(helper, Function) and helper.package == frame.module.package and not helper.file.is_stub
+    if is_own and isinstance(helper, Function) and helper.file.mentions("raise", helper.header.end, helper.node.end):
+        binding = bind(helper.signature, arguments.shape)
+        inner = Trace(True)
+        inner.depth, inner.budget, inner.opaque = trace.depth + 1, 0, trace.opaque
+        inner.doubt = trace.doubt or "its body raises"
+        result = UNKNOWN if binding.faults else bodies.follow(helper, arguments, binding, inner)
+        if isinstance(result, Raises) and any(raised.rejection for raised in result.raised):
+            frame.raised += result.raised
+            frame.alive = False
 
 
 def _note_deprecation(frame: Frame, trace: Trace, node: Call) -> None:

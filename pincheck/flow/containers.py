@@ -236,7 +236,7 @@ def _table_method(table: Table, name: str, arguments: Arguments, trace: Trace | 
     items = [
         key if name == "keys" else value if name == "values" else Items("tuple", (key, value)) for key, value in pairs
     ]
-    return Items("iterator", tuple(items), table.exact), table
+    return Items("iterator", tuple(items), table.exact, table.tracked), table
 
 
 def _items_method(items: Items, name: str, arguments: Arguments) -> tuple[Value, Value] | None:

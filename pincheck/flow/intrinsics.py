@@ -67,7 +67,7 @@ def external(receiver: External, name: str) -> Value:
     symbol = f"{receiver.symbol}.{name}"
     if isinstance(receiver, System) and name == "version_info":
         return Items("tuple", tuple(Const(part, True) for part in (*receiver.version, 99, "final", 0)))
-    is_version = name.strip("_").lower() in ("version", "version_info", "hexversion") and name != "version"
+    is_version = name.strip("_").lower() in ("version", "version_info", "hexversion") and name not in _NOT_NUMBERS
     return PROBE if is_version or symbol in ("sys.version", "sys.hexversion") else External(symbol)
 
 
@@ -339,6 +339,8 @@ KNOWN: dict[str, Callable[[Invocation], Value | None]] = {
     "installed-version": _installed_version,
     "probe": lambda _: PROBE,
 }
+_NOT_NUMBERS = ("version", "Version")
+"""A module and a class, as in `packaging.version.Version`."""
 _KEEP_TRACK = frozenset(
     f"builtins.{name}" for name in ("len", "bool", "dict", "list", "tuple", "isinstance", "callable", "hasattr")
 ) | {"typing.cast", "copy.copy", "copy.deepcopy"}

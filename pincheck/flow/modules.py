@@ -43,6 +43,7 @@ _MAKES_NAMES = re.compile(
     rb"|_getframe\(\)\.f_globals|extend_path|global_enum",
     re.MULTILINE,
 )
+_WRITES_NAMES = re.compile(rb"globals\(\)(?:\[[^\]\n]*\] *=[^=]|\.update)|^\s*exec\b", re.MULTILINE)
 _VERSION = re.compile(r"_*(?:version|VERSION)(?:_info|_INFO|_tuple)?_*")
 _BUILT_IN = frozenset(dir(re)) & {
     f"__{n}__" for n in ("cached", "doc", "file", "loader", "package", "spec", "builtins")
@@ -283,6 +284,16 @@ class Module(Value):
             return DYNAMIC
         inherited = (m.doubt for m in self.starred() if isinstance(m, Module) and not imports.exports_exactly(m))
         return next(filter(None, inherited), "")
+
+    @property
+    def writes_names(self) -> bool:
+        """Whether it, or a module whose names it takes, adds to its globals from a table."""
+
+        def compute() -> bool:
+            is_own = self.source is not None and _WRITES_NAMES.search(self.source.file.data) is not None
+            return is_own or any(isinstance(other, Module) and other.writes_names for other in self.starred())
+
+        return remember(self.memo, ("writes",), compute, False)
 
     def names(self) -> list[str]:
         """The names that it is seen to have."""

@@ -107,6 +107,10 @@ class Function(Value):
         return Signature(tuple(parameters))
 
     @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset(formal.name for formal in self.header.formals)
+
+    @cached_property
     def has_stars(self) -> bool:
         return any(formal.kind in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD) for formal in self.header.formals)
 

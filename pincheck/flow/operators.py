@@ -149,6 +149,8 @@ def _same(left: Value, right: Value) -> bool | None:
         isinstance(left, Function | Type) or (isinstance(left, Instance) and left.arguments is not None)
     ):
         return True
+    if isinstance(left, Instance) and isinstance(right, Instance) and left.constant and right.constant:
+        return True if left.cls is right.cls and left.constant is right.constant else None
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Const) and is_object(other) and (other is not SOMETHING or one.value is None):
             return False
@@ -158,7 +160,7 @@ def _same(left: Value, right: Value) -> bool | None:
 def is_object(value: Value) -> bool:
     """Whether it is certainly not a constant. An annotation is not trusted to rule out None."""
     if isinstance(value, Instance):
-        return value.exact and value.constant is None
+        return value.exact
     if isinstance(value, Items | Table):
         return value.exact or value.tracked
     return value is SOMETHING or not isinstance(value, Unknown | Const | Union | External)

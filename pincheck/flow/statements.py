@@ -8,7 +8,7 @@ from pincheck.api.sites import changes
 from pincheck.flow import annotations as annotated
 from pincheck.flow import conditions, containers, decorators, expressions, guards, imports, protocols
 from pincheck.flow.frame import END, Environment, Frame, merged
-from pincheck.flow.objects import Type
+from pincheck.flow.objects import Arguments, Instance, Type
 from pincheck.flow.trace import Raised, Rejection, is_tracked
 from pincheck.flow.values import (
     NONE,
@@ -126,7 +126,8 @@ def _assignment(frame: Frame, node: Assign) -> None:
         )
     elif node.annotation is not None:
         declared = annotated.declared(frame.home, node.annotation)
-        value = _typed(value, declared)
+        is_global = frame.file.is_stub and frame.function is None and frame.home.owner is None and node.value is None
+        value = Lazy(lambda _: _one_object(force(declared))) if is_global else _typed(value, declared)
         if isinstance(node.targets[0], Name):
             frame.declared[node.targets[0].id] = declared
     elif frame.function is None and isinstance(node.value, Operation) and node.value.operator in ("[]", "|"):
@@ -140,6 +141,11 @@ def _assignment(frame: Frame, node: Assign) -> None:
         elif frame.observer and isinstance(target, Attribute) and dotted(target.value) != "self":
             frame.observer.stored(frame, node, target, value)
         assign(frame, target, value)
+
+
+def _one_object(value: Value) -> Value:
+    """A stub's global is a particular object, as a sentinel must be for `is` to be decided."""
+    return Instance(value.cls, True, value.types, Arguments()) if isinstance(value, Instance) else value
 
 
 def _typed(value: Value, declared: Value) -> Value:
@@ -165,7 +171,7 @@ def names_in(target: Expression) -> list[str]:
 
 def assign(frame: Frame, target: Expression, value: Value) -> None:
     if isinstance(target, Name):
-        if frame.trace and isinstance(value, Passed) and target.id in frame.env:
+        if frame.trace and isinstance(value, Passed) and frame.function and target.id in frame.function.parameters:
             frame.trace.renamed.setdefault(value.index, set()).add(target.id)
         _bind(frame, target.id, _typed(value, frame.declared[target.id]) if target.id in frame.declared else value)
     elif isinstance(target, Attribute):
@@ -296,7 +302,13 @@ def _raise(frame: Frame, node: Exit) -> None:
         expressions.evaluate(frame, node.value)
     exception, rejection = last_name(node.value) or "Exception", None
     trace, function = frame.trace, frame.function
-    if trace and function and function.package and (frame.driver or not frame.tests) and not frame.undecided:
+    if (
+        trace
+        and function
+        and function.package
+        and (frame.driver or trace.thorough or not frame.tests)
+        and not frame.undecided
+    ):
         texts = (n.value for n in subexpressions(node.value) if isinstance(n, Literal)) if node.value else ()
         message = max((text for text in texts if isinstance(text, str)), key=len, default="")
         is_abstract = exception == "NotImplementedError" and not frame.driver and isinstance(function.scope.owner, Type)

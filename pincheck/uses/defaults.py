@@ -4,6 +4,7 @@ import re
 
 from pincheck.flow import bodies, containers, declared, expressions
 from pincheck.flow.frame import Frame
+from pincheck.flow.memo import remember
 from pincheck.flow.objects import Function, Instance, Type, core
 from pincheck.flow.trace import Place
 from pincheck.flow.values import Const, External, Items, Table, Value, force, members
@@ -16,7 +17,7 @@ _EMPTY = ("empty",)
 
 def differ(old: Place, new: Place) -> bool:
     texts = [place.signature.parameters[place.index].default or "" for place in (old, new)]
-    if "..." in texts or (texts[0] == texts[1] and not texts[0].replace(".", "").isidentifier()):
+    if "..." in texts or (texts[0] == texts[1] and not _is_constant_name(texts[0])):
         return False
     before, after = _meanings(old), _meanings(new)
     if _is_stub(old) != _is_stub(new) and all(not meanings or not meanings[0] for meanings in (before, after)):
@@ -30,6 +31,10 @@ def differ(old: Place, new: Place) -> bool:
         return False
     are_nothing = all(meanings[-1] in (None, _EMPTY) for meanings in (before, after))
     return not are_nothing and not any(meaning in after for meaning in before)
+
+
+def _is_constant_name(text: str) -> bool:
+    return text.replace(".", "").isidentifier() and text not in ("None", "True", "False") and not _SENTINEL.search(text)
 
 
 def _is_stub(place: Place) -> bool:
@@ -47,6 +52,12 @@ def is_retyped(old: Place, new: Place) -> type | None:
 
 def _meanings(place: Place) -> list[object]:
     """The default, then what the body puts in its stead. A value that is not known is left out."""
+    if isinstance(place.callee, Function):
+        return remember(place.callee.memo, ("default", place.index), lambda: _find_meanings(place), [])
+    return _find_meanings(place)
+
+
+def _find_meanings(place: Place) -> list[object]:
     function = place.callee
     if isinstance(function, Function):
         formal = function.header.formals[place.index]
