@@ -25,6 +25,7 @@ from pincheck.flow.values import (
 OPAQUE: Any = object()
 """What `constant` gives for a value that is not one."""
 _LARGEST = 5_000
+_DEEPEST = 4
 
 
 class Method(Value):
@@ -36,11 +37,11 @@ class Method(Value):
         self.receiver, self.name = receiver, name
 
 
-def constant(value: Value) -> Any:
+def constant(value: Value, depth: int = 0) -> Any:
     if isinstance(value, Const):
         return value.value
-    if isinstance(value, Items) and value.exact and value.kind in ("tuple", "list"):
-        items = [constant(peek(item)) for item in value.items]
+    if isinstance(value, Items) and value.exact and value.kind in ("tuple", "list") and depth < _DEEPEST:
+        items = [constant(peek(item), depth + 1) for item in value.items]
         if not any(item is OPAQUE for item in items):
             return tuple(items) if value.kind == "tuple" else items
     return OPAQUE

@@ -12,6 +12,7 @@ CALLED = "("
 """Stands for a path in the ledger, where what was read is who calls a name."""
 
 _DEEPEST = 120
+_MANY_CYCLES = 16
 _BUSY = object()
 _IMPORT_BITS = 1 << 10
 _NAME_BITS = 1 << 14
@@ -22,6 +23,8 @@ class Ledger:
         self.mask = 0
         """A Bloom filter of what was read, so that passing on what a remembered answer read is one `or`."""
         self.cycles = 0
+        self.provisional: list[tuple[Memo, Hashable]] = []
+        """Answers from inside a tangle of cycles, kept until the outermost question ends, lest each path be walked."""
         self.nesting = 0
         self.waiting = 0
         self.specialised = 0
@@ -62,6 +65,8 @@ def remember(memo: Memo, key: Hashable, compute: Callable[[], T], busy: T, *, un
     if entry is not None and entry is not _BUSY:
         if entry[1]:
             LEDGER.mask |= entry[1]
+        if len(entry) > 2:
+            LEDGER.cycles += 1
         answer: T = entry[0]
         return answer
     if entry is _BUSY or LEDGER.nesting > _DEEPEST:
@@ -77,6 +82,12 @@ def remember(memo: Memo, key: Hashable, compute: Callable[[], T], busy: T, *, un
         mask, LEDGER.specialised = LEDGER.mask, specialised
         LEDGER.mask |= outer
         LEDGER.nesting -= 1
+        while LEDGER.provisional and not LEDGER.nesting:
+            holder, held = LEDGER.provisional.pop()
+            del holder[held]
     if not (unless_cyclic and LEDGER.cycles != cycles):
         memo[key] = answer, mask
+    elif LEDGER.nesting and LEDGER.cycles - cycles > _MANY_CYCLES:
+        memo[key] = answer, mask, "provisional"
+        LEDGER.provisional.append((memo, key))
     return answer

@@ -157,7 +157,7 @@ def test_an_unreachable_pin_matters_only_if_it_might_provide_an_import(check):
 
 def test_a_call_that_goes_out_of_sight_gives_no_verdict(check, index):
     index.add_wheel("dep", "4.0", {"dep/__init__.py": "from ._core import put\n", "dep/_core.so": b"\x7fELF"})
-    with pytest.raises(pincheck.NoVerdictError, match="dep.put was checked at 3.0"):
+    with pytest.raises(pincheck.NoVerdictError, match=r"dep\.put was checked at 3\.0"):
         check({"requirements.txt": "dep==3.0", "app.py": "import dep\ndep.put(1)\n"}, pins="dep==4.0")
 
 
