@@ -75,7 +75,7 @@ class _Api:
 
     def public(self) -> dict[str, Definition]:
         tops = public_names(self._workspace, self.pin)
-        return dict(pair for top in tops for pair in definitions_below(self.session, top))
+        return dict(pair for top in tops for pair in definitions_below(self.session, top, once=True))
 
     def parameter(self, name: str, parameter: str) -> Place | None:
         return parameter_of(self.session, value_of(self.session, name), parameter)

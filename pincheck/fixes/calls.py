@@ -101,7 +101,8 @@ def _arrangements(now: Invocation, items: list[Item]) -> Iterator[list[Item]]:
     by_name = {item.name: item for item in items if item.name}
     written = [item for item in items if item.slot and not item.slot.keyword]
     nameless = (item for item in written if not item.name)
-    layout = now.layout
+    # Behind a wrapper, a method's signature still shows the receiver.
+    layout = [name for at, name in enumerate(now.layout) if at or name not in ("self", "cls") or name in by_name]
     ordered: list[Item] = []
     for name in layout:
         if (item := by_name.get(name) if name else next(nameless, None)) is None:

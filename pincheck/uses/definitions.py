@@ -1,6 +1,9 @@
 """What a name stands for at a revision, as plain definitions."""
 
+from collections import deque
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from pincheck.flow import attributes, classes, containers, declared, modules
 from pincheck.flow.objects import Arguments, Bound, Function, Instance, Missing, Native, Partial, Type, core
@@ -9,6 +12,7 @@ from pincheck.flow.trace import Place
 from pincheck.flow.values import Unknown, Value, force
 from pincheck.model.definition import Definition, DefinitionKind
 from pincheck.model.signature import Kind, Signature
+from pincheck.python.nodes import Import
 from pincheck.uses.following import follow
 
 _ANY_ARGUMENTS = Arguments([], {}, more_positional=True, more_keywords=True)
@@ -44,7 +48,10 @@ def parameter_of(session: Session, value: Value, name: str) -> Place | None:
 def signatures_of(session: Session, value: Value) -> tuple[Signature, ...]:
     trace = follow(session, value, _ANY_ARGUMENTS)
     wanted = getattr(trace.target, "symbol", "")
-    return tuple(dict.fromkeys(place.visible for place in trace.reached if place.callee.symbol == wanted))
+    places = [place for place in trace.reached if place.callee.symbol == wanted]
+    if isinstance(value, Bound) and isinstance(core(value), Function):  # A wrapper passes `self` as any argument.
+        places = [replace(place, skipped=place.skipped or 1) for place in places]
+    return tuple(dict.fromkeys(place.visible for place in places))
 
 
 def definition_of(session: Session, symbol: str) -> Definition | None:
@@ -89,13 +96,21 @@ def _names_some(signature: Signature) -> bool:
     return [p.kind for p in signature.parameters] != [Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD]
 
 
-def definitions_below(session: Session, symbol: str) -> Iterator[tuple[str, Definition]]:
-    """The name itself, and for a module the public names in it, in its classes and in its submodules."""
+def definitions_below(session: Session, symbol: str, *, once: bool = False) -> Iterator[tuple[str, Definition]]:
+    """The name itself, and for a module the public names in it, in its classes and in its submodules.
+
+    With `once`, the shortest names come first, a class is entered under one name only, and what a module only
+    imports is left out, unless it is a function or class that has no other name.
+    """
     top = session.top(symbol.partition(".")[0]).package
-    pending, seen = [symbol], set[Value]()
+    pending, seen, met = deque([symbol]), set[Value](), set[Value]()
     while pending:
         name = pending.pop()
         value = value_of(session, name)
+        is_met = once and isinstance(core(value), Function | Type) and core(value) in met
+        if once and (is_met or not isinstance(core(value), Function | Native | Type)) and _is_borrowed(session, name):
+            continue
+        met.add(core(value))
         is_own = value.package == top and not (
             isinstance(value, modules.Module) and name != value.symbol != symbol and not value.location.is_binary
         )
@@ -104,12 +119,21 @@ def definitions_below(session: Session, symbol: str) -> Iterator[tuple[str, Defi
             continue
         yield name, definition
         is_entered = isinstance(value, modules.Module) or (isinstance(value, Type) and name != symbol)
-        if is_entered and value not in seen and isinstance(value, modules.Module | Type):
+        if is_entered and not is_met and value not in seen and isinstance(value, modules.Module | Type):
             seen |= {value} if isinstance(value, modules.Module) or name.count(".") > 8 else set()
             inner = [
                 each for each in names_in(value) if not each.startswith("_") and each not in name.split(".")[-3:-1]
             ]
-            pending += [f"{name}.{each}" for each in sorted(inner, reverse=True)]
+            (pending.extendleft if once else pending.extend)(f"{name}.{each}" for each in sorted(inner, reverse=True))
+
+
+def _is_borrowed(session: Session, name: str) -> bool:
+    """Whether a module inside a package imports it."""
+    holder, _, last = name.rpartition(".")
+    owner = session.resolve(holder) if "." in holder else None
+    if not isinstance(owner, modules.Module) or owner.location.folders or not owner.source:
+        return False
+    return any(isinstance(site.statement, Import) for site in owner.source.sites.get(last, ()))
 
 
 def names_in(owner: modules.Module | Type) -> list[str]:
