@@ -4,10 +4,12 @@ Exit status: 0 if every bound holds, 1 if one does not, 2 if a run went wrong.
 """
 
 import argparse
+import compileall
 import sys
 import tempfile
 from pathlib import Path
 
+import pincheck
 from benchmarks import entrances, released, scaling
 from benchmarks.timing import Bench, BenchmarkError
 
@@ -47,6 +49,8 @@ def _arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments, status = _arguments(), 0
+    # As an install would. Under PYTHONDONTWRITEBYTECODE, every timed run would otherwise compile pincheck again.
+    compileall.compile_dir(Path(pincheck.__file__).parent, quiet=1)
     for name in arguments.names or BENCHMARKS:
         print(f"\n== {name}: {BENCHMARKS[name].__doc__}", flush=True)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

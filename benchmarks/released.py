@@ -68,7 +68,7 @@ def deep(bench: Bench) -> None:
 
 
 def update(bench: Bench) -> None:
-    """A released project whose pins are all resolved again 17 months later."""
+    """A released project whose pins are all resolved again, 17 months later."""
     later = LISTS / "updated" / bench.size("jupyter-server.txt", SMALLEST.name)
     project = unpack(bench, LISTS / later.name)
     before, after = (
