@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from pincheck.flow import containers
+from pincheck.flow import classes, containers
 from pincheck.flow.containers import OPAQUE, constant, is_probe, lifted
 from pincheck.flow.objects import Bound, Function, Instance, Type
 from pincheck.flow.values import (
@@ -178,6 +178,12 @@ def truth(value: Value) -> bool | None:
     if isinstance(value, Items):
         Passed.shapes += value.tracked
         return bool(value.items) if value.exact and value.kind in ("tuple", "list", "set") else None
+    if (
+        isinstance(value, Instance)
+        and value.exact
+        and all(isinstance(e, classes.Class) for e in classes.order(value.cls))
+    ):
+        return None if any(classes.lookup(value.cls, name) for name in ("__bool__", "__len__")) else True
     return True if isinstance(value, Function | Bound | Type) or hasattr(value, "location") else None
 
 

@@ -19,6 +19,11 @@ class Break(Struct, frozen=True, array_like=True):
     shim: tuple[str, str] | None = None
     """A search that finds code which assigns the missing name."""
 
+    @property
+    def cause(self) -> tuple[str, str, str]:
+        """Likely to be the same in other releases of either package."""
+        return self.finding.span.path, self.finding.scope, self.finding.message
+
 
 class Reached(Struct, frozen=True, array_like=True):
     broken: Break

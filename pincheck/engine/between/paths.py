@@ -48,6 +48,7 @@ class _Search:
         self._leading = _leading(stage, breaks)
         self._queue: deque[_Step] = deque()
         self._visits: dict[Hashable, set[Hashable]] = {}
+        self._loaded = {code.provider}
         self._found: dict[Break, _Step] = {}
 
     def run(self) -> list[Reached]:
@@ -95,6 +96,8 @@ class _Search:
     def _is_new(self, target: Module | Entry, caught: frozenset[str]) -> bool:
         excused = frozenset(name for name in self._exceptions if name and catches(caught, name))
         package = target.package if isinstance(target, Module) else target.function.package
+        if isinstance(target, Module):
+            self._loaded.add(target.provider)
         if package not in self._leading or excused == self._exceptions:
             return False
         place = target if isinstance(target, Module) else target.function.node
@@ -107,8 +110,7 @@ class _Search:
 
     def _is_shimmed(self, broken: Break) -> bool:
         """Whether the project, or a package that it loads, puts the missing name back."""
-        loaded = {place.provider for place, *_ in self._visits if isinstance(place, Module)}  # type: ignore[misc]
-        return broken.shim is not None and any(each.search(*broken.shim) for each in (self._code.provider, *loaded))
+        return broken.shim is not None and any(each.search(*broken.shim) for each in self._loaded)
 
 
 def _leading(stage: Stage, breaks: Sequence[Break]) -> set[str]:

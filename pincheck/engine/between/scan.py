@@ -13,18 +13,22 @@ from pincheck.engine.workers import in_parallel
 from pincheck.flow import imports
 from pincheck.flow.frame import Frame
 from pincheck.flow.guards import catches
+from pincheck.flow.memo import remember
 from pincheck.flow.modules import Module
 from pincheck.flow.namespace import Namespace
-from pincheck.flow.objects import Type
+from pincheck.flow.objects import Arguments, Function, Type, core
 from pincheck.flow.session import Session
 from pincheck.flow.trace import Raises
+from pincheck.flow.values import Value, force
 from pincheck.python import nodes
 from pincheck.python.file import PythonFile
+from pincheck.uses.definitions import signatures_of, value_of
 from pincheck.uses.survey import Surveyor
-from pincheck.uses.use import Invocation, Key, Reference, Use
+from pincheck.uses.use import Invocation, Key, Reference, Unpacking, Use
 
 
-def scan(stage: Stage, pairs: Collection[Pair]) -> list[Break]:
+def scan(stage: Stage, pairs: Collection[Pair], paths: Collection[str] = ()) -> list[Break]:
+    """With `paths`, only those files are looked at."""
     callees: dict[str, set[str]] = {}
     for caller, callee in pairs:
         callees.setdefault(caller, set()).add(callee)
@@ -32,7 +36,8 @@ def scan(stage: Stage, pairs: Collection[Pair]) -> list[Break]:
     for caller, others in callees.items():
         roots = {name for other in others for name in stage.roots(other)}
         for path, words in foreign_words(stage.opened[caller].provider, stage.imports(caller), roots).items():
-            files[f"{caller} {path}"] = _File(stage, caller, others, path, words)
+            if not paths or path in paths:
+                files[f"{caller} {path}"] = _File(stage, caller, others, path, words)
 
     def work(names: Sequence[str]) -> list[Break]:
         return [found for name in names for found in files[name].breaks()]
@@ -53,6 +58,13 @@ class _Narrow(Surveyor):
     def _add(self, use: Use) -> None:
         if evidence.packages_of(use) - {"", self._own}:
             self.uses.setdefault(use.key, use)
+
+    def called(
+        self, frame: Frame, node: nodes.Call, callee: Value, arguments: Arguments, origins: list[int], result: Value
+    ) -> None:
+        inner = core(force(callee))
+        if not (isinstance(inner, Function) and inner.package == self._own and not inner.has_stars):
+            super().called(frame, node, callee, arguments, origins, result)
 
     def defined(self, frame: Frame, node: nodes.FunctionDef | nodes.ClassDef | nodes.Lambda) -> None:
         owner: Type | None = frame.home.owner
@@ -95,11 +107,7 @@ class _File:
         objection = evidence.objection_to(use)
         moved = sorted(involved.intersection(self._moved))
         if objection is None:
-            # A caller that moved as well may have been written for the new order.
-            may_shift = isinstance(use, Invocation) and use.arguments.positional
-            then = (
-                self._sound(use, uses_in) if moved and may_shift and self._caller not in self._stage.earlier else None
-            )
+            then = self._sound(use, uses_in) if moved and self._may_shift(use) else None
             finding = then and evidence.changes(then, use, is_recent=False)[1]
             return Break(self._caller, moved[0], finding, use.key, "", True) if finding else None
         exception = objection.exception or "TypeError"
@@ -108,7 +116,7 @@ class _File:
         then = self._sound(use, uses_in) if moved else None
         was_sound = then is not None and objection.opaque <= evidence.presumed_by(then)
         callee = moved[0] if was_sound else _refuser(use)
-        is_doubtful = objection.doubt or objection.is_stubbed
+        is_doubtful = objection.doubt or objection.is_stubbed or isinstance(use, Unpacking)
         if callee not in involved or (is_doubtful and not was_sound) or objection.excuse():
             return None
         by_source = uses_in(use.frame.session.without_stubs).get(use.key) if objection.is_stubbed else None
@@ -119,10 +127,26 @@ class _File:
             return None
         return Break(self._caller, callee, objection.finding(), use.key, exception, was_sound, shim)
 
+    def _may_shift(self, use: Use) -> bool:
+        """Whether its positions had other names before. A caller that moved too may be written for the new ones."""
+        if not (isinstance(use, Invocation) and use.arguments.positional) or self._caller in self._stage.earlier:
+            return False
+        symbol = getattr(use.trace.target, "symbol", "")
+        sessions = (self._stage.alone(undone).session for undone in ((), self._moved))
+        return bool(symbol) and len({_parameters(session, symbol) for session in sessions}) > 1
+
     def _sound(self, use: Use, uses_in: Callable[[Session], dict[Key, Use]]) -> Use | None:
         """The same use before the moves, if nothing was wrong with it."""
         then = uses_in(self._stage.alone(self._moved).session).get(use.key)
         return then if then and not (then.unchecked or evidence.objection_to(then)) else None
+
+
+def _parameters(session: Session, symbol: str) -> tuple[str, ...]:
+    def compute() -> tuple[str, ...]:
+        signatures = signatures_of(session, value_of(session, symbol))
+        return tuple(parameter.label for signature in signatures for parameter in signature.parameters)
+
+    return remember(session.memo, ("parameters", symbol), compute, ())
 
 
 def _shim(use: Use) -> tuple[str, str] | None:

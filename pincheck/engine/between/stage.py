@@ -1,15 +1,20 @@
 """One set of revisions that are installed together, and which of them are looked at."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
+from typing import TypeVar
 
+import msgspec
+
+from pincheck import cache
 from pincheck.api import stdlib
 from pincheck.api.provider import Provider
 from pincheck.engine.lineup import Lineup
 from pincheck.engine.shelf import Opened, Revision, Shelf
 from pincheck.sources.memory import MemoryTree
 
+T = TypeVar("T")
 Pair = tuple[str, str]
 """A caller and its callee."""
 
@@ -46,6 +51,14 @@ class Stage:
             for side in (self.revisions, self.earlier)
         ]
         return ascii((held, self.shelf.python))
+
+    def kept(self, kind: str, key: str, shape: type[T], compute: Callable[[], T]) -> T:
+        """An answer that holds for as long as the sources and the key do."""
+        if (known := cache.load(kind, self.key + key)) is not None:
+            return msgspec.msgpack.decode(known, type=shape)
+        found = compute()
+        cache.store(kind, self.key + key, msgspec.msgpack.encode(found))
+        return found
 
     def roots(self, package: str) -> set[str]:
         """The names that it is imported by, or was before it moved."""

@@ -1,7 +1,6 @@
 """Checks the pinned packages of one project against each other. An answer from the cache loads no evaluator."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -19,8 +18,6 @@ from pincheck.model import limits
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.finding import Finding
 from pincheck.model.pin import Pin
-
-T = TypeVar("T")
 
 
 def between(part: Part, subjects: Sequence[Subject], trials: Sequence[Trial]) -> Outcome:
@@ -44,19 +41,20 @@ class _Check:
         stage, code, outcome = self._stage, self._part.code, Outcome()
         try:
             context = [(pin.kind, pin.extras, pin.marker) for pin in self._pins.values()], sorted(self._several)
-            key = ascii((stage.key, context, self._is_deep, sorted(self._trial.own or ())))
+            key = ascii((context, self._is_deep, sorted(self._trial.own or ())))
             self._note_unread(outcome)
-            breaks = _kept("breaks", key, list[Break], self._scan)
+            breaks = stage.kept("breaks", key, list[Break], self._scan)
             if not breaks:
                 return outcome
-            key += ascii((code.paths, code.digests))
-            reached = _kept("paths", key, list[Reached], lambda: _reach(stage, code, breaks))
+            place = ascii((key, code.paths, code.digests))
+            reached = stage.kept("paths", place, list[Reached], lambda: _reach(stage, code, breaks))
         except NoVerdictError as error:
             outcome.problems.append(str(error))
             return outcome
-        shown = {each.broken.finding.span for each in reached}
-        outcome.unreached += [self._described(each) for each in breaks if each.finding.span not in shown]
-        outcome.findings += self._findings(reached, key)
+        shown = {each.broken for each in reached}
+        known = {each: each in shown for each in breaks}
+        outcome.unreached += [self._described(each) for each in breaks if each not in shown]
+        outcome.findings += self._findings(reached, known)
         return outcome
 
     def _note_unread(self, outcome: Outcome) -> None:
@@ -99,7 +97,7 @@ class _Check:
         caller, callee = (self._stage.shelf.exact(self._stage.revisions[p]) for p in (broken.caller, broken.callee))
         return dependency_broken.unreached(broken.finding, caller, callee)
 
-    def _findings(self, reached: Sequence[Reached], key: str) -> Iterator[Finding]:
+    def _findings(self, reached: Sequence[Reached], known: Mapping[Break, bool]) -> Iterator[Finding]:
         """One for each cause, with the shortest path to it."""
         causes: dict[str, Reached] = {}
         for each in sorted(reached, key=lambda each: len(each.chain)):
@@ -108,19 +106,19 @@ class _Check:
         for each in causes.values():
             pair, earlier = (each.broken.caller, each.broken.callee), self._stage.earlier
             moved = pair[0] if pair[0] in earlier and pair[1] not in earlier else pair[1]
-            ways[pair] = ways.get(pair) or self._ways_out(pair, moved, key)
+            ways[pair] = ways.get(pair) or self._ways_out(pair, moved, known)
             pin = self._pins[moved]
             written = pin if pin.span else counterpart(pin, self._part.pins) or pin
             yield dependency_broken.check(self._described(each.broken), written, each.chain, ways[pair])
 
-    def _ways_out(self, pair: Pair, moved: str, key: str) -> list[str]:
+    def _ways_out(self, pair: Pair, moved: str, known: Mapping[Break, bool]) -> list[str]:
         """They rest on the index's listings, and age as those do."""
-        key += ascii(pair)
-        if (known := cache.load_recent("ways", key, limits.LISTING_SECONDS)) is not None:
-            return msgspec.msgpack.decode(known, type=list[str])
+        key = ascii((self._stage.key, pair, [(each.cause, is_reached) for each, is_reached in known.items()]))
+        if (stored := cache.load_recent("ways", key, limits.LISTING_SECONDS)) is not None:
+            return msgspec.msgpack.decode(stored, type=list[str])
         from pincheck.engine.between.ways import ways_out
 
-        ways, is_complete = ways_out(self._stage, self._part.code, pair, moved)
+        ways, is_complete = ways_out(self._stage, self._part.code, pair, moved, known)
         if is_complete:
             cache.store_dated("ways", key, msgspec.msgpack.encode(ways))
         return ways
@@ -136,11 +134,3 @@ def _reach(stage: Stage, code: Code, breaks: Sequence[Break]) -> list[Reached]:
     from pincheck.engine.between.paths import reach
 
     return reach(stage, code, breaks)
-
-
-def _kept(kind: str, key: str, shape: type[T], compute: Callable[[], T]) -> T:
-    if (known := cache.load(kind, key)) is not None:
-        return msgspec.msgpack.decode(known, type=shape)
-    found = compute()
-    cache.store(kind, key, msgspec.msgpack.encode(found))
-    return found

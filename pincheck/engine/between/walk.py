@@ -29,6 +29,8 @@ from pincheck.python import nodes
 from pincheck.python.file import PythonFile
 from pincheck.uses.survey import Surveyor
 
+_OF_MANAGERS = ("__enter__", "__exit__", "__aenter__", "__aexit__")
+
 
 class Entry(Struct, frozen=True):
     """A function as it is called."""
@@ -118,6 +120,9 @@ class Walker(Surveyor):
         if self._is_project and target.package:
             arguments = _settled(arguments)
         self._note(frame, node, target.package, entries(target, arguments))
+        if frame.file.data.endswith(b"with ", 0, node.start) and isinstance(manager := force(result), Instance):
+            for name in _OF_MANAGERS:
+                self._note(frame, node, "", entries(force(attributes.special(manager, name)), _any()))
 
     def unpacked(self, frame: Frame, target: nodes.Operation, source: nodes.Expression, value: Value) -> None:
         self._note(frame, nodes.Node(target.start, max(target.end, source.end)), "", iter(()))

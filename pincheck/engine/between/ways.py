@@ -1,10 +1,12 @@
 """The nearest releases at which two packages work together again."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 from packaging.version import Version
 
+from pincheck.engine.between.breaks import Break
 from pincheck.engine.between.paths import reach
 from pincheck.engine.between.requirements import allows
 from pincheck.engine.between.scan import scan
@@ -18,8 +20,11 @@ from pincheck.pins.ranges import fitting
 _FARTHEST_BACK = 64
 
 
-def ways_out(stage: Stage, code: Code, pair: Pair, moved: str) -> tuple[list[str], bool]:
-    """One sentence for each of the two packages, and whether the search ran to its end."""
+def ways_out(stage: Stage, code: Code, pair: Pair, moved: str, known: Mapping[Break, bool]) -> tuple[list[str], bool]:
+    """One sentence for each of the two packages, and whether the search ran to its end.
+
+    `known` tells of each of today's breaks whether the project reaches it.
+    """
     (other,) = set(pair) - {moved}
     ways, is_complete = [], True
     for package, search in ((moved, _Releases.newest), (other, _Releases.oldest)):
@@ -28,7 +33,7 @@ def ways_out(stage: Stage, code: Code, pair: Pair, moved: str) -> tuple[list[str
             ways += [f"`pincheck bisect {package}` finds the last commit that fits"] * (is_git and package == moved)
             continue
         try:
-            ways.append(search(_Releases(stage, code, pair, package)))
+            ways.append(search(_Releases(stage, code, pair, package, known)))
         except NoVerdictError:
             ways.append(f"move {package}: its other releases could not be searched")
             is_complete = False
@@ -36,7 +41,9 @@ def ways_out(stage: Stage, code: Code, pair: Pair, moved: str) -> tuple[list[str
 
 
 class _Releases:
-    def __init__(self, stage: Stage, code: Code, pair: Pair, package: str) -> None:
+    def __init__(self, stage: Stage, code: Code, pair: Pair, package: str, known: Mapping[Break, bool]) -> None:
+        self._causes = {each.cause for each in known}
+        self._reached = {each.cause for each, is_reached in known.items() if is_reached and each.callee == pair[1]}
         self._stage, self._code, self._pair, self._package = stage, code, pair, package
         self._pin = pin = stage.shelf.exact(stage.revisions[package])
         listed = stage.shelf.store.releases(pin.package, pin.index, pin.extra_indexes, pin.find_links)
@@ -68,12 +75,20 @@ class _Releases:
         if version not in self._verdicts:
             revision = Revision(replace(self._pin, revision=version, hashes=()))
             self._stage.shelf.open(revision)
-            stage = self._stage.varied(self._package, revision)
-            pairs: Collection[Pair] = [self._pair, self._pair[::-1]]
-            self._verdicts[version] = all(allows(stage, *pair) for pair in pairs) and not reach(
-                stage, self._code, scan(stage, pairs)
-            )
+            self._verdicts[version] = self._work_together(self._stage.varied(self._package, revision))
         return self._verdicts[version]
+
+    def _work_together(self, stage: Stage) -> bool:
+        """The files with today's breaks are read first, and paths are searched only to breaks that are new."""
+        pairs = [self._pair, self._pair[::-1]]
+        if not all(allows(stage, *pair) for pair in pairs):
+            return False
+        breaks: list[Break] = []
+        for paths in (sorted({path for path, *_ in self._reached}), []):
+            breaks = stage.kept("breaks", ascii((pairs, paths)), list[Break], partial(scan, stage, pairs, paths))
+            if any(each.cause in self._reached for each in breaks):
+                return False
+        return not reach(stage, self._code, [each for each in breaks if each.cause not in self._causes])
 
 
 def _final(versions: Sequence[str]) -> list[str]:
