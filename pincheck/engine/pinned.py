@@ -6,11 +6,12 @@ from pincheck.engine.workers import room
 from pincheck.engine.workspace import Workspace
 from pincheck.flow import classes
 from pincheck.flow.modules import Module
-from pincheck.flow.objects import Type, Unread
+from pincheck.flow.objects import Function, Type, Unread, core
 from pincheck.flow.values import External
 from pincheck.model.definition import Definition
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.options import Options
+from pincheck.python.nodes import FunctionDef
 from pincheck.settings import load, locate
 from pincheck.uses.definitions import definition_of, names_in, value_of
 
@@ -38,6 +39,11 @@ class PinnedApi:
         """The name under which a class or a module is defined."""
         with room():
             return getattr(value_of(self._lineup.session, name), "symbol", name)
+
+    def is_async(self, name: str) -> bool:
+        with room():
+            value = core(value_of(self._lineup.session, name))
+            return isinstance(value, Function) and isinstance(value.node, FunctionDef) and value.node.is_async
 
     def outside_bases(self, name: str) -> list[str]:
         """The dotted names of a class's bases that no pin provides."""

@@ -12,15 +12,19 @@ from pincheck.fixes import defaults
 from pincheck.fixes.port import Port
 from pincheck.fixes.renames import names_of, new_name
 from pincheck.fixes.spelling import Item, spell
+from pincheck.flow.objects import core
 from pincheck.flow.trace import Place, Raises
+from pincheck.flow.values import present
 from pincheck.model.signature import Kind
+from pincheck.python.nodes import ClassDef, FunctionDef, Import
+from pincheck.python.walk import dotted
 from pincheck.uses.definitions import callees_of
 from pincheck.uses.following import follow
 from pincheck.uses.use import Invocation, Slot
 
 
 def port_call(then: Invocation, now: Invocation) -> Port | None:
-    if [slot.key for slot in then.slots] != [slot.key for slot in now.slots]:
+    if [slot.key for slot in then.slots] != [slot.key for slot in now.slots] or _may_call_another(now):
         return None
     # A call that is refused stops short of some of the functions that its port will reach.
     callees = [*now.trace.reached, *callees_of(now.frame.session, now.callee)]
@@ -43,6 +47,16 @@ def port_call(then: Invocation, now: Invocation) -> Port | None:
         if found is None or not (needed := changed_defaults(then, found[1])):
             return found[0] if found and found[0].edits else None
     return None
+
+
+def _may_call_another(use: Invocation) -> bool:
+    """Such as a fallback for when the package is not installed, which a port would leave behind."""
+    callees, name = present(use.callee), dotted(use.call.function)
+    if len(callees) > 1:
+        return len({(callee.package, getattr(core(callee), "symbol", "")) for callee in callees}) > 1
+    scope = use.frame.module.source
+    kinds = {type(site.statement) for site in scope.sites.get(name.partition(".")[0], ())} if scope else set()
+    return Import in kinds and bool(kinds & {FunctionDef, ClassDef})
 
 
 def _counterpart(was: Place, now: Invocation, callees: Sequence[Place]) -> Place | None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
+from inspect import iscoroutine
 from types import ModuleType
 from typing import Any
-from unittest.mock import MagicMock
 
 from pincheck.model.binding import Fault, Shape, bind
 from pincheck.model.errors import NoVerdictError
@@ -17,9 +17,9 @@ Lookup = Callable[[str], Any]
 class FakeFunction:
     """Binds each call with the pinned signature. `calls` has, for each, what was passed by its parameter's name."""
 
-    def __init__(self, name: str, signatures: tuple[Signature, ...], result: Callable[[], Any] = MagicMock) -> None:
+    def __init__(self, name: str, signatures: tuple[Signature, ...], result: Callable[[], Any], is_async: bool) -> None:
         self.__qualname__, self.__name__ = name, name.rpartition(".")[2]
-        self._signatures, self._result = signatures, result
+        self._signatures, self._result, self._is_async = signatures, result, is_async
         self.calls: list[dict[str, Any]] = []
 
     def reset(self) -> None:
@@ -50,6 +50,13 @@ class FakeFunction:
                 value = {**call.get(name, {}), key: value}
             call[name] = value
         self.calls.append(call)
+        return self._answer_later(values, named) if self._is_async else self._answer(values, named)
+
+    async def _answer_later(self, values: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        answer = self._answer(values, named)
+        return await answer if iscoroutine(answer) else answer
+
+    def _answer(self, values: tuple[Any, ...], named: dict[str, Any]) -> Any:
         effect = vars(self).get("side_effect")
         if isinstance(effect, BaseException) or (isinstance(effect, type) and issubclass(effect, BaseException)):
             raise effect

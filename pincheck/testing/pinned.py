@@ -20,7 +20,7 @@ from pincheck.model.definition import Definition
 from pincheck.model.signature import Kind, Parameter, Signature
 from pincheck.testing.fakes import FakeFunction, fake_class, fake_module
 
-_PROTOCOLS = "enter exit call iter next len getitem setitem delitem contains"
+_PROTOCOLS = "enter exit aenter aexit call iter len getitem setitem delitem contains"
 _SPECIAL = frozenset(f"__{name}__" for name in _PROTOCOLS.split()) | {"__version__"}
 
 
@@ -64,15 +64,17 @@ class StandIns:
         return MagicMock(name=symbol)
 
     def _function(self, symbol: str, definition: Definition) -> FakeFunction:
-        returns = {signature.returns for signature in definition.signatures}
-
-        def result() -> Any:
-            owner, _, name = next(iter(returns)).rpartition(".") if len(returns) == 1 else ("", "", "")
-            cls = self.member(owner, name) if owner.partition(".")[0] == symbol.partition(".")[0] else None
-            return cast(Any, cls).__new__(cls) if isinstance(cls, type) else MagicMock(name=f"{symbol}()")
-
-        self._functions.append(FakeFunction(symbol, definition.signatures, result))
+        result = partial(self._result, symbol, {signature.returns for signature in definition.signatures})
+        self._functions.append(FakeFunction(symbol, definition.signatures, result, self.api.is_async(symbol)))
         return self._functions[-1]
+
+    def _result(self, symbol: str, classes: set[str]) -> Any:
+        owner, _, name = symbol.rpartition(".")
+        if name in ("__exit__", "__aexit__", "__iter__"):  # A mock would swallow the test's failure, or never end.
+            return iter(()) if name == "__iter__" else None
+        returned = owner if name in ("__enter__", "__aenter__") else min(classes) if len(classes) == 1 else ""
+        cls = self.member(*returned.rsplit(".", 1)) if returned.startswith(f"{symbol.partition('.')[0]}.") else None
+        return cast(Any, cls).__new__(cls) if isinstance(cls, type) else MagicMock(name=f"{symbol}()")
 
     def _module(self, module: ModuleType) -> ModuleType:
         fake_module(module, partial(self.member, module.__name__), partial(self.api.names, module.__name__))

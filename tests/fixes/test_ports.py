@@ -29,6 +29,12 @@ CALLS = {
     "bare_walrus": (PUT, SWAPPED, "f(p := 1, q())", None),
     "nested": (PUT, SWAPPED, "f(f(p, q), 1)", "f(1, f(q, p))"),
     "no_keywords_to_keep_the_order": (ONLY, ONLY_SWAPPED, "f(p(), q())", None),
+    "fallback": (
+        PUT,
+        SWAPPED,
+        "try: from dep.fallback import f\nexcept ImportError:\n def f(a, b): pass\nf(p, q)",
+        None,
+    ),
     "spread": (PUT, SWAPPED, "t = p, q\nf(*t)", None),
     "unknown_spread": (PUT, INSERTED, "f(p, q, *r)", None),
     "unknown_keywords": (PUT, INSERTED, "f(p, q, **r)", "f(p, b=q, **r)"),

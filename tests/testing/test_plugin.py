@@ -18,9 +18,11 @@ class Engine:
     def put(self, src, dst): pass
 def put(src, dst, *more, size=0, **options): pass
 def wait(channel, /): pass
+async def drain(): pass
 """,
 }
 TESTS = """\
+import asyncio
 import sys
 import pytest
 
@@ -34,6 +36,8 @@ def test_calls_are_bound_and_recorded(pinned):
     ]
     core.put.return_value = core.LIMIT = 9
     assert app.send(1, 2) == 9
+    core.drain.return_value = 7
+    assert asyncio.run(core.drain()) == 7
 
 def test_a_module_that_is_already_imported_starts_afresh(pinned):
     assert "dep" not in sys.modules
@@ -63,8 +67,10 @@ def test_classes(pinned):
     class Own(Engine):
         def put(self, a, b):
             super().put(b, a)
-    with Own(3):
+    with pytest.raises(KeyError), Own(3) as engine:
+        assert isinstance(engine, Engine)
         Own(rank=4).put(1, 2)
+        raise KeyError
     assert dep.Engine.calls == [{"rank": 3}, {"rank": 4}] and Engine.put.calls == [{"src": 2, "dst": 1}]
 """
 APP = "from dep.core import put\ndef send(a, b): return put(a, b)\n"
