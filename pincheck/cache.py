@@ -7,6 +7,7 @@ import atexit
 import os
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -15,6 +16,8 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 import msgspec
+
+from pincheck.model.stamp import is_settled, stamp
 
 if TYPE_CHECKING:
     from mmap import mmap
@@ -128,16 +131,36 @@ def _default_directory() -> str:
 @cache
 def _code_key() -> str:
     """By content and not by time, so that a cache still serves after CI installs pincheck afresh."""
-    code = sha256(sys.version[:4].encode())
-    for folder, folders, names in os.walk(os.path.dirname(__file__)):
-        folders[:] = sorted(name for name in folders if name != "__pycache__")
-        for name in sorted(names):
-            with suppress(OSError), open(os.path.join(folder, name), "rb", buffering=0) as file:
-                code.update(name.encode() + file.readall())
+    code = sha256(sys.version[:4].encode() + _content_of(os.path.dirname(__file__)))
     with suppress(OSError):
         installed = os.listdir(os.path.dirname(msgspec.__path__[0]))
         code.update(" ".join(sorted(name for name in installed if name.lower().startswith(_PARSERS))).encode())
     return code.hexdigest()[:16]
+
+
+def _content_of(package: str) -> bytes:
+    """A hash of the files, which are read only if the file system says that one has changed."""
+    began, files = time.time_ns(), dict(_stamped_files(package))
+    stamps = digest(ascii(files).encode()).encode()
+    known = load("code", package, derived=False) or b""
+    if known.startswith(stamps):
+        return known[len(stamps) :]
+    content = sha256()
+    for path in files:
+        with suppress(OSError), open(path, "rb", buffering=0) as file:
+            content.update(os.path.basename(path).encode() + file.readall())
+    if all(is_settled(each, began) for each in files.values()):
+        store("code", package, stamps + content.digest(), derived=False)
+    return content.digest()
+
+
+def _stamped_files(folder: str) -> Iterator[tuple[str, str]]:
+    with suppress(OSError):
+        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+            if entry.is_file():
+                yield entry.path, stamp(entry.stat())
+            elif entry.name != "__pycache__":
+                yield from _stamped_files(entry.path)
 
 
 def _path(kind: str, key: str, derived: bool) -> str:

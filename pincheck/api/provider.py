@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from pincheck.model.definition import Declarations
 from pincheck.model.tree import Tree
-from pincheck.python.file import PythonFile
+
+if TYPE_CHECKING:
+    from pincheck.model.definition import Declarations
+    from pincheck.python.file import PythonFile
 
 
 def called_names(data: bytes) -> set[bytes]:
@@ -24,7 +27,7 @@ class Provider:
         version: str = "",
         is_built: bool = True,
         is_project: bool = False,
-        compiled: Callable[[str], Declarations | None] = lambda _: None,
+        compiled: "Callable[[str], Declarations | None]" = lambda _: None,
     ) -> None:
         self.package = package
         """Empty for the project and the standard library."""
@@ -38,8 +41,10 @@ class Provider:
         self._files: dict[str, PythonFile] = {}
         self._searches: dict[tuple[str, str], list[str]] = {}
 
-    def file(self, path: str) -> PythonFile:
+    def file(self, path: str) -> "PythonFile":
         if path not in self._files:
+            from pincheck.python.file import PythonFile
+
             self._files[path] = PythonFile(path, self.tree.read(path))
         return self._files[path]
 

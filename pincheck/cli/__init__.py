@@ -4,11 +4,13 @@ A command is a row in `COMMANDS` and a module of the same name, with `EXAMPLES`,
 `run(arguments) -> int`. Only the module that is asked for is imported.
 """
 
+import gc
 import os
 import sys
 from importlib import import_module
 
 from pincheck.model.errors import NoVerdictError
+from pincheck.model.limits import RARE_COLLECTIONS
 
 COMMANDS = {
     "check": "check the project's calls against its pins (the default)",
@@ -26,8 +28,18 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is not None:
+        return _guarded(argv)
+    # The process is ours and short, so collecting cycles is nearly all waste, and most of all on the way out.
+    gc.set_threshold(*RARE_COLLECTIONS)
+    status = _guarded(sys.argv[1:])
+    gc.freeze()
+    return status
+
+
+def _guarded(words: list[str]) -> int:
     try:
-        return _dispatch(sys.argv[1:] if argv is None else argv)
+        return _dispatch(words)
     except KeyboardInterrupt:
         import signal
 

@@ -35,13 +35,12 @@ class Code:
     def __init__(self, tree: Tree, project: Project, projects: Sequence[Project], place: str) -> None:
         """`place` names the project on this machine, for the cache."""
         self.tree, self.place = tree, f"{place}/{project.root}"
+        self.homes = [project.root, *(each.root for each in projects)]
         sources = [path for path in tree.paths() if path.endswith(SUFFIXES)]
         self.paths = (
             sources if len(projects) == 1 else [path for path in sources if project_of(path, projects) is project]
         )
-        self.provider = Provider(
-            "", tree, _roots(sources, [project.root, *(p.root for p in projects)]), is_project=True
-        )
+        self.provider = Provider("", tree, _roots(sources, self.homes), is_project=True)
 
     @cached_property
     def sketches(self) -> dict[str, Sketch]:

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pincheck.api.provider import Provider
-from pincheck.api.world import World
 from pincheck.engine.shelf import Opened, Revision, Shelf
 from pincheck.model.errors import NoVerdictError
 from pincheck.settings.names import normalised
@@ -32,9 +31,10 @@ class Lineup:
 
     @cached_property
     def session(self) -> "Session":
+        from pincheck.engine.watched import WatchedWorld
         from pincheck.flow.session import Session
 
-        return Session(World(self.project, self, self.shelf.python), frozenset(self.others))
+        return Session(WatchedWorld(self.project, self, self.shelf.python), frozenset(self.others))
 
     def opened(self, package: str) -> Opened | None:
         """Only if something has asked for it."""

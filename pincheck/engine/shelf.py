@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from pincheck import cache
 from pincheck.api.provider import Provider
-from pincheck.model.definition import Declarations
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.memo import Memo
 from pincheck.model.pin import Pin
@@ -18,6 +17,7 @@ from pincheck.sources.kinds import SOURCE
 from pincheck.sources.store import Source, Store
 
 if TYPE_CHECKING:
+    from pincheck.model.definition import Declarations
     from pincheck.rules.schema import Known
 
 End = Literal["newest", "floor"]
@@ -132,14 +132,14 @@ class Shelf:
         return Opened(provider, source.revision, source.origin)
 
 
-def _library(source: Source, name: str, headers: Iterable[str]) -> Declarations:
+def _library(source: Source, name: str, headers: Iterable[str]) -> "Declarations":
     from pincheck.bindings.headers import read_headers
     from pincheck.rules.applicability import matching
 
     return read_headers(source.tree, matching(source.tree, headers), name)
 
 
-def _compiled(source: Source, name: str) -> Declarations | None:
+def _compiled(source: Source, name: str) -> "Declarations | None":
     from pincheck.bindings.find import compiled_module
 
     tree = source.sdist() if source.origin == "wheel" else source.tree

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from pincheck import cache
+from pincheck.api import stdlib
 from pincheck.engine.code import Code
 from pincheck.engine.outcome import Checked, Outcome, total
 from pincheck.engine.plan import Trial, lineups_of
@@ -20,6 +21,7 @@ class _Memory(Struct, array_like=True):
     held: dict[int, str] = {}
     """What each revision that was opened held, by its place in the plan. A pin itself may hold a secret."""
     files: dict[str, Checked] = {}
+    imported: frozenset[str] = frozenset()
 
 
 def sweep(code: Code, trials: Sequence[Trial], context: object, progress: Callable[[str], None]) -> Outcome:
@@ -27,23 +29,29 @@ def sweep(code: Code, trials: Sequence[Trial], context: object, progress: Callab
     lineups = lineups_of(trials)
     shelf = lineups[0].shelf
     revisions = list(dict.fromkeys(revision for lineup in lineups for revision in lineup.revisions.values()))
-    key = ascii((code.place, context, sorted(code.imported), code.paths, code.provider.python_paths, code.stubs))
+    shadowing = sorted((name, places) for name, places in code.provider.roots.items() if name in stdlib.NAMES)
+    key = ascii((code.place, context, code.homes, shadowing, code.stubs))
     stored = cache.load("outcomes", key)
     memory = msgspec.msgpack.decode(stored, type=_Memory) if stored else _Memory()
     if any(shelf.held(revisions[index]) != held for index, held in memory.held.items()):
         memory = _Memory()
     digests = code.digests
     edited = [path for path in digests if path not in memory.files or memory.files[path].digest != digests[path]]
+    removed = memory.files.keys() - digests.keys()
+    imports = memory.imported ^ code.imported
+    is_changed = bool(edited or removed or imports)
     problems = [sketch.problem for sketch in code.sketches.values() if sketch.problem]
-    if edited:
+    if is_changed:
         from pincheck.engine.units import Checker
 
-        for lineup in lineups:
+        for lineup in lineups if imports else ():
             lineup.prepare()
-        problems += _update(memory, Checker(code, trials, memory.files, edited), shelf, revisions, progress)
+        checker = Checker(code, trials, memory.files, [*edited, *removed], imports)
+        memory.imported, memory.files = code.imported, {p: f for p, f in memory.files.items() if p not in removed}
+        problems += _update(memory, checker, shelf, revisions, progress)
     outcome = total(memory.files[path].outcome for path in digests)
     outcome.problems += [*problems, *(problem for lineup in lineups for problem in lineup.problems.values())]
-    if edited and not outcome.problems:
+    if is_changed and not outcome.problems:
         cache.store("outcomes", key, msgspec.msgpack.encode(memory))
     return outcome
 

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import msgspec
@@ -14,12 +14,13 @@ from pincheck.api.sites import STAR, sites_of
 from pincheck.engine.code import Code
 from pincheck.engine.outcome import Checked, Outcome, total
 from pincheck.engine.plan import Trial
-from pincheck.flow.memo import CALLED, LEDGER, name_bits
+from pincheck.engine.watched import spoiled_by
+from pincheck.flow.memo import CALLED, LEDGER, import_bits, name_bits
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.report import Unchecked
 from pincheck.model.span import Span
 from pincheck.python.file import PythonFile
-from pincheck.python.nodes import Statement
+from pincheck.python.nodes import Assign, Evaluate, Literal, Name, Statement
 
 
 class Unit(Struct, array_like=True):
@@ -36,8 +37,15 @@ class Unit(Struct, array_like=True):
 
 class Checker:
     def __init__(
-        self, code: Code, trials: Sequence[Trial], known: Mapping[str, Checked], edited: Sequence[str]
+        self,
+        code: Code,
+        trials: Sequence[Trial],
+        known: Mapping[str, Checked],
+        edited: Sequence[str],
+        imports: Collection[str] = (),
     ) -> None:
+        """`edited` holds new and removed files too. `imports` are the top-level names that came or went."""
+        self._imports = imports
         self.code, self.trials, self._known, self._edited = code, trials, dict(known), set(edited)
         self._aligned: dict[str, list[Unit]] = {}
 
@@ -46,7 +54,10 @@ class Checker:
         """The bits of each global that an edit touched."""
         if not self._known:
             return []
-        dirty = [name_bits("", "")]
+        if (dirty := spoiled_by(self._known, self.code.digests)) is None:
+            self._known = {}
+            return []
+        dirty += [name_bits("", ""), *map(import_bits, self._imports)]
         for path in self._edited:
             changed = self._align(path)
             names = {name for unit in changed for name in unit.names}
@@ -73,7 +84,7 @@ class Checker:
     def _align(self, path: str) -> list[Unit]:
         """Carry over the outcomes before and after the edited statements, and give those, old and new."""
         try:
-            new = _units(self.code.provider.file(path))
+            new = _units(self.code.provider.file(path)) if path in self.code.digests else []
         except (NoVerdictError, RecursionError):
             return [Unit(0, (STAR,), b"", 0)]
         old = _unpacked(self._known[path]) if path in self._known else []
@@ -108,13 +119,23 @@ class Checker:
 
     def _judge(self, file: PythonFile, units: list[Unit]) -> Iterator[int]:
         for unit, statement in zip(units, file.outline.statements, strict=True):
-            if unit.outcome is None or self._is_dirty(unit.mask):
+            if _is_inert(statement):
+                unit.outcome = Outcome()
+            elif unit.outcome is None or self._is_dirty(unit.mask):
                 from pincheck.engine.judge import judge
 
                 LEDGER.mask = 0
                 unit.outcome = judge(self.trials, file.path, statement)
                 unit.mask = _as_bytes(LEDGER.mask)
             yield int.from_bytes(unit.mask, "little")
+
+
+def _is_inert(statement: Statement) -> bool:
+    """A docstring or a plain constant uses nothing, so it does not take loading the evaluator."""
+    if isinstance(statement, Assign):
+        is_plain = statement.annotation is None and all(isinstance(target, Name) for target in statement.targets)
+        return is_plain and isinstance(statement.value, Literal)
+    return isinstance(statement, Evaluate) and isinstance(statement.value, Literal)
 
 
 def _units(file: PythonFile) -> list[Unit]:

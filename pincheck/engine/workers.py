@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from pincheck.model.errors import NoVerdictError
+from pincheck.model.limits import RARE_COLLECTIONS
 
 T = TypeVar("T")
 
@@ -24,7 +25,7 @@ def room() -> Iterator[None]:
     """The evaluator recurses deeply, and makes millions of objects that nearly all die young or never."""
     frames, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(max(frames, _FRAMES))
-    gc.set_threshold(100_000, 1_000, 1_000)
+    gc.set_threshold(*RARE_COLLECTIONS)
     try:
         yield
     finally:

@@ -15,6 +15,7 @@ from pincheck.model.memo import Memo
 
 # Each of these would change what `git log` prints, or run a program, if the user had set it.
 _PLAIN_LOG = ("--no-show-signature", "--no-follow", "--no-notes", "--no-patch", "--no-color", "--encoding=UTF-8")
+_TRUNKS = (*(f"refs/remotes/origin/{n}" for n in ("HEAD", "main", "master")), "refs/heads/main", "refs/heads/master")
 
 
 class Commit(Struct, frozen=True, array_like=True):
@@ -61,9 +62,11 @@ class Repository(Objects):
 
     def head(self) -> str | None:
         """None before the first commit."""
-        return self.lookup("HEAD")
+        return self._landmarks().get("HEAD") or self.lookup("HEAD")
 
     def lookup(self, ref: str) -> str | None:
+        if ref in _TRUNKS:
+            return self._landmarks().get(ref)
         return self._once("rev-parse", "--verify", "--quiet", f"{checked(ref)}^{{commit}}").strip() or None
 
     def resolve(self, ref: str) -> str:
@@ -126,14 +129,22 @@ class Repository(Objects):
 
     def tags(self) -> dict[str, str]:
         """The commit of each tag."""
-        rows = self._once("for-each-ref", "--format=%(refname:lstrip=2) %(objectname) %(*objectname)", "refs/tags")
-        return {row[0]: row[-1] for row in map(str.split, rows.split("\n")) if row}
+        return {name[10:]: sha for name, sha in self._landmarks().items() if name.startswith("refs/tags/")}
 
     def default_branch(self) -> str | None:
-        """A name that `resolve` takes, such as `origin/main`."""
-        if named := self._once("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD").strip():
-            return named
-        return next((name for name in ("origin/main", "origin/master", "main", "master") if self.lookup(name)), None)
+        """A name that `resolve` takes."""
+        return next(filter(self._landmarks().__contains__, _TRUNKS), None)
+
+    def _landmarks(self) -> dict[str, str]:
+        """The tags, the branches and HEAD, unless that is detached, from one process."""
+
+        def ask() -> dict[str, str]:
+            form = "--format=%(HEAD) %(refname) %(objectname) %(*objectname)"
+            rows = self._run("for-each-ref", form, "refs/tags", "refs/heads", *_TRUNKS).split("\n")[:-1]
+            refs = [(row[0] == "*", row[2:].rstrip(" ").split(" ")) for row in rows]
+            return {name: ref[-1] for is_head, ref in refs for name in (ref[0], *["HEAD"] * is_head)}
+
+        return self._memo.get("landmarks", ask)
 
     def is_shallow(self) -> bool:
         return self._memo.get("shallow", lambda: self._run("rev-parse", "--is-shallow-repository").strip() == "true")

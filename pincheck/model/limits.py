@@ -29,6 +29,9 @@ RETRY_AFTER_SECONDS = 20
 LISTING_SECONDS = 600
 """How long an index listing or a branch head is believed."""
 
+RARE_COLLECTIONS = 100_000, 1_000, 1_000
+"""Thresholds for the collector of cycles."""
+
 
 def check_size(what: str, size: int, limit: int) -> None:
     if size > limit:

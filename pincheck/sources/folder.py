@@ -14,6 +14,7 @@ from pincheck.git.objects import blob_id
 from pincheck.git.repository import is_inside_repository
 from pincheck.model import limits
 from pincheck.model.errors import NoVerdictError
+from pincheck.model.stamp import is_settled, stamp
 from pincheck.model.text import decode
 from pincheck.sources import stamps
 from pincheck.sources.kinds import PYTHON
@@ -52,7 +53,7 @@ class FolderTree:
                 with open(self._above + path, "rb", buffering=0) as file:
                     limits.check_size(path, os.fstat(file.fileno()).st_size, limits.FILE_SIZE)
                     data = file.readall()
-                    is_as_listed = stamps.stamp(os.fstat(file.fileno())) == self._stamps.get(path)
+                    is_as_listed = stamp(os.fstat(file.fileno())) == self._stamps.get(path)
             except OSError as error:
                 raise _unreadable(path, error) from None
             if not is_as_listed:
@@ -79,8 +80,8 @@ class FolderTree:
                 self._digests[path] = digest
             with suppress(NoVerdictError):  # It is an error only when that file is asked for.
                 digest = self.digest(path)
-                if stamps.is_settled(stamp := self._stamps.get(path, ""), self._opened_ns):
-                    current[stamp] = digest
+                if is_settled(listed := self._stamps.get(path, ""), self._opened_ns):
+                    current[listed] = digest
         if current.keys() - known.keys():
             stamps.store(self.root, current)
 
@@ -122,7 +123,7 @@ class FolderTree:
         if stat.S_ISLNK(status.st_mode) or "\\" in path:
             return self._is_inside(path) and os.path.isfile(full_path)
         if path.endswith(PYTHON):
-            self._stamps.setdefault(path, stamps.stamp(status))
+            self._stamps.setdefault(path, stamp(status))
         return stat.S_ISREG(status.st_mode) and self._is_inside(path.rpartition("/")[0])
 
     def _leads_inside(self, path: str) -> bool:

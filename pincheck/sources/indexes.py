@@ -142,7 +142,7 @@ class Indexes:
         return releases
 
     def _local(self, place: Place) -> Path | None:
-        return None if place.url == DEFAULT else local_path(place.url, self._root)
+        return None if place.url == DEFAULT else self._memo.get(place, lambda: local_path(place.url, self._root))
 
     def _page(self, place: Place, package: str) -> "Page":
         folder = "" if place.flat else package

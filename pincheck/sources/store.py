@@ -19,8 +19,8 @@ from pincheck.model.errors import NoVerdictError
 from pincheck.model.memo import Memo
 from pincheck.model.options import Access
 from pincheck.model.pin import Pin
+from pincheck.model.stamp import stamp
 from pincheck.model.tree import Tree
-from pincheck.sources import stamps
 from pincheck.sources.archive import ArchiveTree
 from pincheck.sources.commit import CommitTree
 from pincheck.sources.folder import FolderTree
@@ -254,7 +254,7 @@ def _origin(tree: ArchiveTree) -> Origin:
 
 def _stamp(path: Path) -> str:
     try:
-        return cache.digest(ascii((str(path), stamps.stamp(os.stat(path)))).encode())
+        return cache.digest(ascii((str(path), stamp(os.stat(path)))).encode())
     except (OSError, ValueError):
         return ""
 

@@ -134,6 +134,26 @@ EDITS = {
         {"tools/a.py": "import dep\ndep.put()\n"},
         {"tools/dep.py": "def put(): ...\n"},
     ),
+    "a module that shadows it for all": ({"app/a.py": "import dep\ndep.put()\n"}, {"dep.py": "def put(): ...\n"}),
+    "a module that shadows the standard library's": (
+        {"app/a.py": "import dep, json\njson.put()\n"},
+        {"json.py": "from dep import put\n"},
+    ),
+    "a new module": ({"app/a.py": "from .b import put\nput()\n"}, {"app/b.py": "from dep import put\n"}),
+    "a new package": ({"app/a.py": "from .b.c import put\nput()\n"}, {"app/b/c.py": "from dep import put\n"}),
+    "a package that takes a module's place": (
+        {"app/a.py": "from .b import put\nput()\n", "app/b.py": "def put(): ...\n"},
+        {"app/b/__init__.py": "from dep import put\n"},
+    ),
+    "a removed module": (
+        {"app/a.py": "from . import b\nb.put()\n", "app/b.py": "from dep import put\n"},
+        {"app/b.py": None},
+    ),
+    "a folder that becomes a package": (
+        {"tools/a.py": "from b import put\nput()\n", "tools/in/b.py": "", "tools/b.py": "from dep import put\n"},
+        {"tools/__init__.py": ""},
+    ),
+    "a removed excuse": ({"a.py": "import dep\ndep.absent\n", "b.py": "import dep\ndep.absent = 1\n"}, {"b.py": None}),
 }
 
 
@@ -153,3 +173,7 @@ def test_only_the_edited_statement_is_judged_again(tmp_path, monkeypatch):
     write(options["path"], {"a.py": text.replace("(1, 2)", "(\n1)", 1)})
     assert not pincheck.check(**options).passed
     assert judged == [("a.py", "one")]
+    judged.clear()
+    write(options["path"], {"b.py": None, "c.py": "def three():\n    import other\nLIMIT = 1\n"})
+    assert not pincheck.check(**options).passed
+    assert judged == [("c.py", "three")]

@@ -67,7 +67,7 @@ def remembered(tmp_path, monkeypatch):
     """A file whose digest an earlier run has recorded."""
     write(tmp_path, {"a.py": "old"})
     with monkeypatch.context() as patch:
-        patch.setattr(stamps, "_COARSEST_CLOCK_NS", -(10**12))
+        patch.setattr("pincheck.model.stamp._COARSEST_CLOCK_NS", -(10**12))
         FolderTree(tmp_path).digest("a.py")
     return tmp_path / "a.py"
 
