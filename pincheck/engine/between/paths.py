@@ -5,9 +5,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pincheck.checks.dependency_broken import Link
 from pincheck.engine.between.breaks import Break, Reached
+from pincheck.engine.between.dispatch import Dispatch
 from pincheck.engine.between.stage import Stage
 from pincheck.engine.between.walk import Entry, Event, Walker
 from pincheck.engine.code import Code
@@ -25,6 +27,8 @@ _MOST_VISITS = 6
 class _Step(Struct, frozen=True):
     event: Event
     before: "_Step | None"
+    is_presumed: bool = False
+    """Whether a call on the way goes to an override only because its class is instantiated somewhere."""
 
     def chain(self) -> Iterator[Link]:
         yield from self.before.chain() if self.before else ()
@@ -48,6 +52,8 @@ class _Search:
         self._leading = _leading(stage, breaks)
         self._queue: deque[_Step] = deque()
         self._visits: dict[Hashable, set[Hashable]] = {}
+        self._dispatch = Dispatch[_Step]()
+        self._needs_proof = not all(each.was_sound for each in breaks)
         self._loaded = {code.provider}
         self._found: dict[Break, _Step] = {}
 
@@ -74,15 +80,27 @@ class _Search:
                 walker.load()
             else:
                 walker.call(target)
+        for cls in walker.made:
+            self._presume(self._dispatch.made(cls))
         for event in walker.events:
             if event.target is None:
                 site = event.node.start, event.node.end
                 self._arrive([each for each in here if each.site[1:] == site], event.caught, step)
-                continue
-            if isinstance(event.target, Entry):
-                self._arrive(self._overrides(event.target.function), event.caught, _Step(event, step))
-            if self._is_new(event.target, event.caught):
-                self._queue.append(_Step(event, step))
+            else:
+                self._take(_Step(event, step, step is not None and step.is_presumed))
+
+    def _take(self, step: _Step) -> None:
+        target, caught = step.event.target, step.event.caught
+        assert target is not None
+        if self._is_new(target, caught, step.is_presumed):
+            self._queue.append(step)
+        if isinstance(target, Entry):
+            self._arrive(self._overrides(target.function), caught, step)
+            self._presume(self._dispatch.called(target, step))
+
+    def _presume(self, calls: Iterator[tuple[Entry, _Step]]) -> None:
+        for entry, call in list(calls) if any(each.was_sound for each in self._breaks) else ():
+            self._take(_Step(replace(call.event, target=entry), call.before, True))
 
     def _overrides(self, function: Function) -> list[Break]:
         here = self._by_file.get((function.package, function.file.path), ())
@@ -90,10 +108,11 @@ class _Search:
 
     def _arrive(self, breaks: Sequence[Break], caught: frozenset[str], step: _Step | None) -> None:
         for each in breaks:
-            if step and not (each.exception and catches(caught, each.exception)):
+            is_caught = each.exception and catches(caught, each.exception)
+            if step and not is_caught and (each.was_sound or not step.is_presumed):
                 self._found.setdefault(each, step)
 
-    def _is_new(self, target: Module | Entry, caught: frozenset[str]) -> bool:
+    def _is_new(self, target: Module | Entry, caught: frozenset[str], is_presumed: bool) -> bool:
         excused = frozenset(name for name in self._exceptions if name and catches(caught, name))
         package = target.package if isinstance(target, Module) else target.function.package
         if isinstance(target, Module):
@@ -101,7 +120,9 @@ class _Search:
         if package not in self._leading or excused == self._exceptions:
             return False
         place = target if isinstance(target, Module) else target.function.node
-        seen = self._visits.setdefault((place, excused, catches(caught, "ModuleNotFoundError")), set())
+        seen = self._visits.setdefault(
+            (place, excused, is_presumed and self._needs_proof, catches(caught, "ModuleNotFoundError")), set()
+        )
         context = None if isinstance(target, Module) else _context(target)
         if context in seen or len(seen) == _MOST_VISITS:
             return False

@@ -54,6 +54,8 @@ class Walker(Surveyor):
         """`caught` holds what is handled further up the path."""
         super().__init__(scope)
         self.events: list[Event] = []
+        self.made: list[Type] = []
+        """The classes that it instantiates."""
         self._watched, self._caught = watched, caught
         self._is_project = scope.module.provider.is_project
         self._foreign = 0
@@ -74,6 +76,8 @@ class Walker(Surveyor):
         binding = bind(function.signature, arguments.shape)
         if not binding.faults:
             frame = bodies.bound_frame(function, arguments, binding, False)
+            for name, described in list(bodies.open_frame(function).env.items())[:1]:
+                frame.env[name] = described if isinstance(force(frame.env[name]), Unknown) else frame.env[name]
             frame.observer = self
             bodies.finish(frame)
             frame.observer = None
@@ -120,6 +124,8 @@ class Walker(Surveyor):
         if self._is_project and target.package:
             arguments = _settled(arguments)
         self._note(frame, node, target.package, entries(target, arguments))
+        if isinstance(target, Type) and self._runs(frame):
+            self.made.append(target)
         if frame.file.data.endswith(b"with ", 0, node.start) and isinstance(manager := force(result), Instance):
             for name in _OF_MANAGERS:
                 self._note(frame, node, "", entries(force(attributes.special(manager, name)), _any()))

@@ -151,6 +151,28 @@ def test_a_path_may_cross_a_third_package(check, index):
     )
 
 
+OVERRIDE = """
+import base
+class A:
+    def m(self): ...
+class B(A):
+    def m(self): base.old()
+def run(each: A): each.m()
+"""
+
+
+@pytest.mark.parametrize(
+    ("calls", "count"), [("top.B(); top.run(x)", 1), ("top.run(x); top.B()", 1), ("top.run(x)", 0), ("top.B()", 0)]
+)
+def test_a_call_on_a_base_reaches_the_subclasses_that_are_instantiated(calls, count, check):
+    assert len(errors(check(OVERRIDE, f"import top\ndef main(x): {calls}"))) == count
+
+
+def test_such_a_call_counts_only_for_a_break_that_a_move_caused(check):
+    report = check(OVERRIDE, "import top\ndef main(x): top.B(); top.run(x)", "top==1.0\nbase==2.0", deep=True)
+    assert (errors(report), len(report.unreached)) == ([], 1)
+
+
 def test_cycles_of_imports_and_calls_end(check):
     top = PART | {
         "top/a.py": "from . import b\ndef f(n): b.g([n])",

@@ -120,6 +120,13 @@ def test_a_pin_that_cannot_be_read_matters_if_the_project_needs_it(requires, sta
     assert main(["check", str(tmp_path), "--deep"]) == 2
 
 
+def test_a_comment_on_the_pin_accepts_the_break(check):
+    report = check(
+        BROKEN, "import top", "top==1.0\nbase==1.0  # pincheck: ignore[dependency-broken] patched in the image"
+    )
+    assert (report.passed, report.silenced) == (True, 1)
+
+
 def test_an_edit_of_the_project_changes_what_is_reached(check):
     assert check("import base\ndef f(): base.old()", "import top").passed
     assert not check(None, "import top\ntop.f()").passed
