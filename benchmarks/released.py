@@ -84,7 +84,7 @@ def compiled(bench: Bench) -> None:
     """`api` on the sdist of a large compiled package. The peer cannot read bindings."""
     requirement, first, other, module = bench.size(
         ("gemmi==0.7.3", "gemmi.Structure", "gemmi.Mtz.reindex", "gemmi"),
-        ("mmh3==5.1.0", "mmh3.hash", "mmh3.hash128", "mmh3"),
+        ("mmh3==5.3.2", "mmh3.hash", "mmh3.hash128", "mmh3"),
     )
     asked = {
         "cold, one name": first,
