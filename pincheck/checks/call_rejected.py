@@ -53,7 +53,19 @@ def check(use: Invocation) -> Objection | None:
     )
     if doubt and _is_unheard_of(use, rejection):
         return Objection(first.exception, finding, excuse=excuse, is_stubbed=is_stubbed)
+    doubt = doubt or _replaced(use, rejection)
     return Objection(first.exception, finding, doubt, rejection.opaque, excuse, is_stubbed)
+
+
+def _replaced(use: Invocation, rejection: Rejection) -> str:
+    """A factory may have been told to make a class of the project's, which takes more keywords than its base."""
+    fault, symbols = rejection.fault, (rejection.callee.symbol, use.target.callee.symbol if use.target else "")
+    if fault is None or fault.kind != "unknown-keyword" or [s.endswith(".__init__") for s in symbols] != [True, False]:
+        return ""
+    LEDGER.note("", "")
+    keyword = str(fault.argument)
+    takes = rf"def __init__\((?:[^)]*\b{keyword}\b[^)]*\*\*|(?:.*\n){{1,12}}?.*\.pop\(\s*.{keyword}\b)"
+    return "a subclass in the project takes it" if use.frame.session.world.project.search(keyword, takes) else ""
 
 
 def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:

@@ -13,11 +13,14 @@ def as_json(report: Report) -> str:
 def as_text(report: Report, view: View) -> str:
     pins = report.pins
     rows = [(s.pin.package, revision(s), str(s.pin.span or "--pin"), ", ".join(s.pin.extras)) for s in pins]
-    heading, *table = columns([("package", "revision", "written at", "extras"), *rows])
+    rows = [("package", "revision", "written at", "extras"), *rows]
+    fits = not view.width or max(map(len, columns(rows))) <= view.width
+    heading, *table = columns([row[: None if fits else -1] for row in rows])
     lines = [view.paint(heading, "bold")] if pins else []
     for row, status in zip(table, pins, strict=True):
         lines.append(row)
         details = {
+            "extras:": "" if fits else ", ".join(status.pin.extras),
             "from": status.pin.url if view.verbose else "",
             "where": status.pin.marker,
             "passed over:": status.passed_over,

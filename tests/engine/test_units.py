@@ -38,6 +38,7 @@ SHARED = [
     ["class Holder:\n    def open(self):\n        self.held = make()", "class Holder:\n    held = dep.Narrow()"],
     ["Holder.held = dep.Narrow()", "Base.get = print", "dep.absent = 1", "setattr(Base, 'extra', 1)", "dep.put = id"],
     ["def send(*args, **kwargs):\n    return dep.put(*args, **kwargs)", "def send(*args, **kwargs): ..."],
+    ["def take(given):\n    given.get()", "def take(other=None, given=None):\n    given.get()"],
     ["__all__ = ['make']", "__all__ = ['client', 'send']", "def export():\n    __all__.append('client')"],
     ["globals().update(vars(dep))", "def __getattr__(name):\n    return dep.Wide()", "import sys; sys.modules"],
 ]
@@ -55,6 +56,8 @@ READERS = [
     ["if shared.HAS_OLD:\n    dep.old()", "dep.old()", "dep.absent", "def typed(a: dep.absent): ...", "old()"],
     ["class Child(Base):\n    def run(self):\n        self.get()\n        self.extra()", "Base().extra()"],
     ["class Keeper(Holder):\n    def run(self):\n        self.held.get()", "Holder().held.get(1)", "shared.any.get()"],
+    ["def helper(given):\n    given.get()", "def helper(given):\n    return given", "helper = print"],
+    ["helper(dep.Wide())", "def outer():\n    helper(make())", "helper(dep.Narrow())", "shared.take(dep.Wide())"],
     ["result = dep.step()", "result = 1, 2"],
     ["a, b = result", "a, b = dep.step()", "match dep.step():\n    case dep.absent:\n        dep.put()"],
     ["dep.put()  # pincheck: ignore[call-rejected] on purpose", "dep.put()", "dep.Wide().get(1).more()"],

@@ -43,3 +43,8 @@ def test_pins_say_where_each_is_written_and_why_it_was_passed_over():
         "other    >=1 (1.4)  --pin",
         "  passed over: nothing imports it",
     ]
+
+
+def test_extras_that_do_not_fit_the_terminal_go_below_their_pin():
+    lines = pins.as_text(moved_pin(), View(width=40)).splitlines()
+    assert lines[1:] == ["dep      5c3bc93   pyproject.toml:7", "  extras: sdma"]
