@@ -20,6 +20,7 @@ _OF_ORDER = ("argument-moved", "result-mismatch")
 
 def with_bounds(findings: Sequence[Finding], shelf: Shelf, code: Code, subjects: Sequence[Subject]) -> list[Finding]:
     pins = {subject.pin.package: subject.pin for subject in reversed(subjects)}
+    pins |= {subject.pin.package: subject.pin for subject in reversed(subjects) if subject.pin.kind == "range"}
     advice: dict[tuple[str, str, str], str] = {}
     noted = []
     for finding in findings:

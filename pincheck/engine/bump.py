@@ -1,13 +1,14 @@
 """Moves every copy of a pin and ports the callers, in all files or none."""
 
 import posixpath
+import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from pincheck.checks import lock_mismatch, pin_drift
+from pincheck.checks import lock_mismatch, pin_drift, pin_moved
 from pincheck.engine.bench import Bench
 from pincheck.engine.course import Course, chosen_pin
 from pincheck.engine.porting import Files, Ported, key_of, port
@@ -16,7 +17,7 @@ from pincheck.model.errors import NoVerdictError
 from pincheck.model.finding import Finding
 from pincheck.model.pin import Pin, short_revision
 from pincheck.model.report import Report
-from pincheck.model.span import Edit
+from pincheck.model.span import Edit, Span
 from pincheck.pins.address import is_hash, repository_of, same_commit
 from pincheck.pins.mentions import mentions_of
 from pincheck.pins.narrow import allows
@@ -55,7 +56,7 @@ def bump(bench: Bench, package: str, to: str, extra: str) -> Report:
     notes += [f"{pin.package} is at {label} already."] * (not files and not left)
     notes += [f"Ported {ported.extent}."] * bool(ported.files)
     notes += dict.fromkeys(_step(copy, preview) for copy in left)
-    findings = [finding for finding in report.findings if not _awaits(finding, pin, left)]
+    findings = [finding for finding in report.findings if not _is_said(finding, pin, left)]
     return replace(report, findings=(*findings, *_unseen(before, ported, report)), notes=(*report.notes, *notes))
 
 
@@ -81,7 +82,8 @@ class _Move:
             text = texts[path] = texts.get(path) or Text(path, tree.read(path))
             if copy.hashes:
                 raise _stuck(copy, "a hash of the download stands beside it")
-            if text.at(copy.span).lower() != copy.revision.lower() or not text.add([Edit(copy.span, revision)]):
+            edits = [Edit(copy.span, revision), *_new_key(copy, copy.span, revision, text)]
+            if text.at(copy.span).lower() != copy.revision.lower() or not text.add(edits):
                 raise _stuck(copy, "the revision is not written out there")
         moved = {path: text.edited() for path, text in texts.items()}
         return moved | {path: data for path, data in ports.items() if path not in moved}, left
@@ -103,7 +105,20 @@ class _Move:
             same_commit(commit, course.start) or (_path(copy), revision) in self._drifted
         ):
             return revision
-        return self.name if is_tag else self.target[: len(revision)]
+        if not is_tag:
+            return self.target[: len(revision)]
+        return self.name if self.name != self.target else course.tag_of(self.target) or self.target
+
+
+def _new_key(copy: Pin, span: Span, revision: str, text: Text) -> list[Edit]:
+    """Some places take only a tag, or only a branch."""
+    before = text.at(Span(span.path, span.line, 1, span.line, span.column))
+    found = re.search(r"""(?:\b(tag|branch)["']?\s*[=:]|(?<!\S)-b|--branch=?|refs/(?:tags|heads)/)\s*["']?$""", before)
+    if found is None or (not is_hash(revision) and found[1] != "branch"):
+        return []
+    if not (found[1] and span.path.endswith(("pyproject.toml", "pixi.toml"))):
+        raise _stuck(copy, f"it takes a tag or a branch, and cannot take {short_revision(revision)}")
+    return [Edit(Span(span.path, span.line, found.start(1) + 1, span.line, found.end(1) + 1), "rev")]
 
 
 def _path(pin: Pin) -> str:
@@ -132,10 +147,12 @@ def _step(copy: Pin, target: Pin) -> str:
     return f"Now bring {path} to {target.label}, with the tool that made it{f': {command}' if command else '.'}"
 
 
-def _awaits(finding: Finding, pin: Pin, left: Sequence[Pin]) -> bool:
-    """Whether a step that is left to another tool will mend it."""
-    is_stale = finding.code == lock_mismatch.CODE and finding.package == pin.package and bool(left)
-    return is_stale or (finding.code == pin_drift.CODE and any(copy.span == finding.span for copy in left))
+def _is_said(finding: Finding, pin: Pin, left: Sequence[Pin]) -> bool:
+    """Whether the notes say it better: that the pin moved, and which steps are left to other tools."""
+    codes = (pin_moved.CODE, lock_mismatch.CODE) if left else (pin_moved.CODE,)
+    return (finding.code in codes and finding.package == pin.package) or (
+        finding.code == pin_drift.CODE and any(copy.span == finding.span for copy in left)
+    )
 
 
 def _unseen(before: Report, ported: Ported, after: Report) -> list[Finding]:

@@ -70,6 +70,11 @@ class Course:
         name = revision.removeprefix("refs/tags/")
         return self.is_git and len(revision) < 40 and f"refs/tags/{name}" in self.remote.refs()
 
+    def tag_of(self, commit: str) -> str:
+        """Empty unless exactly one tag names it."""
+        tags = [ref[10:] for ref, sha in self.remote.refs().items() if sha == commit and ref.startswith("refs/tags/")]
+        return tags[0] if len(tags) == 1 else ""
+
     def newest(self) -> str:
         """Of the pin's own kind: a release, a tag of the same series, or a branch's head. Never before the pin."""
         found = self._newest()

@@ -10,8 +10,9 @@ def test_an_error_at_one_end_names_the_bound(project, index, capsys):
         text += f"def wait(a, {'*, ' * (minor > 5)}b): return a, b\n"
         index.add_wheel("dep", f"1.{minor}", {"dep.py": text})
     project.commit(manifest("dep>=1.0") | {"app.py": CALLER})
-    for _ in range(2):
-        findings = answer(capsys, project.root)[1]["findings"]
+    for options in ([], [], ["--ranges"]):
+        project.write({"requirements.txt": "dep==1.4\n"} if options else {})
+        findings = answer(capsys, project.root, *options)[1]["findings"]
         assert {f["line"]: note["text"] for f in findings for note in f["notes"] if note["name"] == "bound"} == {
             2: "the floor is too low: require >=1.2",
             3: "the range reaches too high: require <1.5, or support both",

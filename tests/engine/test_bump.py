@@ -49,6 +49,29 @@ def test_a_tag_moves_to_the_newest_of_its_series(project, upstream, commits, cap
     assert texts(project, ["pyproject.toml", "app.py"]) == pinning(upstream, "v1.10") | {"app.py": PORTED}
 
 
+def test_a_place_that_takes_only_a_tag_gets_no_hash(project, upstream, commits, capsys):
+    def sourced(key, revision):
+        source = f'[tool.uv.sources]\ndep = {{ git = "{upstream.url}", {key} = "{revision}" }}\n'
+        return {"pyproject.toml": manifest("dep")["pyproject.toml"] + source}
+
+    upstream.git("tag", "v1", commits[0])
+    project.commit(sourced("tag", "v1") | {"get.sh": f"git clone --branch v1 {upstream.url}\n", "app.py": CALLER})
+    status, report = answer(capsys, "bump", "dep", project.root, "--to", commits[1])
+    assert status == 2 and "get.sh:1" in report["problems"][0] and not project.git("status", "--porcelain")
+    project.commit({"get.sh": None})
+    assert answer(capsys, "bump", "dep", project.root, "--to", commits[1])[0] == 0
+    assert texts(project, ["pyproject.toml"]) == sourced("rev", commits[1])
+
+
+def test_a_submodule_is_left_to_git(project, upstream, commits, capsys):
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", upstream.url, "third party")
+    project.git("-C", "third party", "checkout", "-q", commits[0])
+    project.commit({"app.py": CALLER})
+    status, report = answer(capsys, "bump", "upstream", project.root)
+    assert (status, texts(project, ["app.py"])) == (0, {"app.py": PORTED})
+    assert report["notes"][-1].endswith(f"git -C 'third party' checkout {commits[1]}")
+
+
 def test_calls_that_git_does_not_hold_are_ported_or_reported(project, upstream, commits, capsys):
     project.commit(pinning(upstream, commits[0]))
     project.write({"app.py": CALLER + "t = p, q\nm.put(*t)\nm.tile()\n"})
