@@ -120,7 +120,7 @@ class _Weigher:
         """Report it, or say why it cannot be."""
         if objection.exception and catches(use.guards.caught, objection.exception):
             return f"it would raise {objection.exception}, which is caught"
-        witness = next((then for then in sound if objection.opaque <= evidence.presumed_by(then.use)), None)
+        witness = next((then for then in sound if evidence.settles(then.use, use, objection)), None)
         if reason := use.guards.reason or (objection.doubt if witness is None else "") or objection.excuse():
             return reason
         by_source = self._uses_in(use.frame.session.without_stubs).get(use.key) if objection.is_stubbed else None
@@ -141,7 +141,8 @@ class _Weigher:
         findings: dict[int, Finding] = {}
         for then in sound:
             is_recent = bool(then.number) and self._trial.subjects[then.package].is_recent(then.number)
-            if then.number or self._trial.own is None or evidence.is_ignored(then.use, use):
+            is_newest = self._trial.lineup.revisions[then.package].end == "newest"
+            if then.number or is_newest or evidence.is_ignored(then.use, use):
                 lasting, as_written = evidence.changes(then.use, use, is_recent=is_recent)
                 if as_written and then.number and not (settled and settled.severity == "error" != as_written.severity):
                     findings[then.number] = self._placed(_with_port(_dated(as_written, then), [then], use, sound))
