@@ -65,11 +65,13 @@ class Provider:
 
     @cached_property
     def python_paths(self) -> list[str]:
-        """The source files that can be imported, or for the project, all of them."""
+        """The source files that can be imported, less a package's own tests. For the project, all of them."""
         places = tuple(place for places in self.roots.values() for place in places)
         inside = tuple(f"{place}/" for place in places)
         paths = (path for path in self.tree.paths() if path.endswith(".py"))
-        return sorted(path for path in paths if self.is_project or path.startswith(inside) or path in places)
+        if self.is_project:
+            return sorted(paths)
+        return sorted(path for path in paths if (path.startswith(inside) or path in places) and "/tests/" not in path)
 
     def is_whole(self, name: str) -> bool:
         """False for a namespace package, which other distributions add to."""

@@ -56,7 +56,7 @@ def changes(statement: Statement) -> list[tuple[str, bool]]:
     """The names that a statement binds, and those whose containers it mutates (marked True)."""
     if isinstance(statement, Import):
         return [(statement.binds, False)]
-    if isinstance(statement, FunctionDef | ClassDef):
+    if isinstance(statement, (FunctionDef, ClassDef)):
         return [(statement.name, False)]
     if isinstance(statement, Evaluate):
         method = statement.value.function if isinstance(statement.value, Call) else None

@@ -15,7 +15,7 @@ from pincheck.checks import (
     result_mismatch,
 )
 from pincheck.checks._uses import Objection
-from pincheck.flow import attributes, classes
+from pincheck.flow import attributes, calls, classes
 from pincheck.flow.objects import Bound, Function, Instance, Missing, Native, Type, Unread
 from pincheck.flow.session import Session
 from pincheck.flow.values import force
@@ -66,8 +66,15 @@ def by_symbol(use: Use, session: Session) -> Use | None:
     return replace(use, receiver=classes.any_instance(cls)) if isinstance(use, Store) else replace(use, member=member)
 
 
-def presumed_by(use: Use) -> set[str]:
-    return use.trace.presumed if isinstance(use, Invocation) else set()
+def settles(then: Use, now: Use, objection: Objection) -> bool:
+    """Whether being sound at another revision removes the doubt: what is presumed now must have held then."""
+    if objection.doubt in (attributes.MAYBE_OTHER, calls.MAYBE_OTHER) and _holder(then) != _holder(now):
+        return False
+    return objection.opaque <= (then.trace.presumed if isinstance(then, Invocation) else set())
+
+
+def _holder(use: Use) -> list[str]:
+    return getattr(use.trace.target if isinstance(use, Invocation) else use, "symbol", "").split(".")[-2:]
 
 
 def is_ignored(then: Use, now: Use) -> bool:
@@ -81,7 +88,7 @@ def changes(then: Use, now: Use, *, is_recent: bool) -> tuple[Finding | None, Fi
     lasting = as_written = None
     if isinstance(then, Invocation) and isinstance(now, Invocation):
         as_written = argument_moved.check(then, now)
-        lasting = argument_ignored.check(then, now)
+        lasting = argument_ignored.check(then, now) or kind_changed.check_call(then, now)
         if is_recent and not (as_written or lasting):
             as_written = default_changed.check(then, now)
     elif isinstance(then, Unpacking) and isinstance(now, Unpacking):

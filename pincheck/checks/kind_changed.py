@@ -1,17 +1,18 @@
 """kind-changed: an attribute is still there, but can no longer be used this way.
 
 A property became a method, so reading it gives the method and not its value. Or a method became a property whose
-value cannot be called. Or a property has no setter, so assigning to it raises `AttributeError`.
+value cannot be called. Or a property has no setter, so assigning to it raises `AttributeError`. Or a function became
+a coroutine, so a call whose result is dropped no longer does anything.
 """
 
 from pincheck.checks._uses import Objection, found
 from pincheck.flow import classes
 from pincheck.flow.objects import Bound, Descriptor, Function, Instance, core
-from pincheck.flow.values import Const, force, members
+from pincheck.flow.values import Const, Items, force, members
 from pincheck.model.finding import Finding
-from pincheck.python.nodes import FunctionDef
-from pincheck.python.walk import last_name
-from pincheck.uses.use import Reference, Store
+from pincheck.python.nodes import Evaluate, FunctionDef
+from pincheck.python.walk import last_name, statements_in
+from pincheck.uses.use import Invocation, Reference, Store
 
 CODE = "kind-changed"
 _NOT_CALLABLE = ("bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple")
@@ -61,3 +62,17 @@ def check(then: Reference, now: Reference) -> Finding | None:
             f"{now.symbol} is now a method, and this does not call it" if _gives_data(then) and _is_method(now) else ""
         )
     return found(now, CODE, "error", message) if message else None
+
+
+def check_call(then: Invocation, now: Invocation) -> Finding | None:
+    old, new = (use.trace.target for use in (then, now))
+    if not (isinstance(old, Function) and isinstance(old.node, FunctionDef) and isinstance(new, Function)):
+        return None
+    is_turned = (
+        isinstance(new.node, FunctionDef) and new.node.is_async and not (old.node.is_async or old.node.decorators)
+    )
+    block = now.frame.function.body if now.frame.function else now.frame.file.outline.statements
+    is_dropped = is_turned and any(isinstance(s, Evaluate) and s.value is now.node for s in statements_in(block))
+    if not is_dropped or now.trace.presumed or not isinstance(now.trace.result, Items):
+        return None
+    return found(now, CODE, "error", f"{now.name}() is now a coroutine, so without `await` it does not run")

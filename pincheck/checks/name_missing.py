@@ -68,14 +68,13 @@ def _excuse(use: Reference, missing: Missing) -> str:
     if provider.search(missing.name, assigned):
         return f"{use.package} assigns it from outside"
     from_table = rf"(?s)\A(?=.*\b{last}\()(?=.*['\"]{name}['\"]).*setattr\((?!self\b)\w+, *\w"
-    if isinstance(owner, Type) and provider.search(missing.name, from_table):
+    if isinstance(owner, Type) and not missing.doubt and provider.search(missing.name, from_table):
         return f"{use.package} assigns it from a table of names"
     if isinstance(owner, Type) and (reason := grafted(provider, f"{owner.symbol}.{missing.name}")):
         return reason
-    if isinstance(owner, Module) and missing.doubt == DYNAMIC and not owner.stub and owner.writes_names:
-        mentions = provider.search(missing.name, rf"['\"]{name}['\"]|^(?:def|class) {name}\b")
-        if any("/tests/" not in path for path in mentions):
-            return missing.doubt
+    is_made = isinstance(owner, Module) and missing.doubt == DYNAMIC and not owner.stub and owner.writes_names
+    if is_made and provider.search(missing.name, rf"['\"]{name}['\"]|^(?:def|class) {name}\b"):
+        return missing.doubt
     if missing.doubt == MAYBE_SUBCLASS:
         in_subclass = (
             rf"^class \w+\([^)]*\b{last}\b[^)]*\):\n(?:[ \t#].*\n|\n)*?.*(?:def {name}\(|self\.{name} *=| {name} *=)"
@@ -116,6 +115,4 @@ def _homes(provider: Provider, name: str) -> list[str]:
     """The modules that define the name, shortest first."""
     paths = provider.search(name, rf"^(?:(?:async +)?def|class) +{name}\b|^{name} *[:=]")
     paths = paths or [path for path in provider.python_paths if path.endswith((f"/{name}.py", f"/{name}/__init__.py"))]
-    return sorted(
-        {provider.module_of(path) for path in paths if "/tests/" not in path}, key=lambda home: (len(home), home)
-    )
+    return sorted({provider.module_of(path) for path in paths}, key=lambda home: (len(home), home))

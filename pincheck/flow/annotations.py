@@ -97,7 +97,7 @@ def _named(scope: Scope, node: Expression) -> Value:
     found = force(scope.find(node.id, node.start if scope.owner else END))
     return (
         force(scope.enclosing().find(node.id, END))
-        if scope.owner and not isinstance(found, Type | Alias | External)
+        if scope.owner and not isinstance(found, (Type, Alias, External))
         else found
     )
 
@@ -168,7 +168,7 @@ def _bound_of(variable: Variable) -> Value:
 
 def _own_instance(context: Context) -> Value:
     receiver = context.receiver
-    if isinstance(receiver, Type | Subclass):
+    if isinstance(receiver, (Type, Subclass)):
         return classes.any_instance(receiver.cls if isinstance(receiver, Subclass) else receiver)
     if isinstance(receiver, Instance):
         return receiver
@@ -211,7 +211,9 @@ def _class_variables(instance: Instance, owner: Type | None, depth: int = 0) -> 
 
 def returned(function: Function, arguments: Arguments) -> Value:
     """What a call gives, by the annotations of the overloads that take its arguments."""
-    variants = function.overloads or (function,)
+    if not function.overloads:
+        return _returned(function, arguments, function.gives)
+    variants = function.overloads
     if len(variants) > 1:
         fitting = [(variants[i], binding) for i, binding in calls.choose([v.signature for v in variants], arguments)]
         matching = [pair for pair in fitting if _literals_match(pair[0], arguments, pair[1].places)]
@@ -250,15 +252,36 @@ def _returned(function: Function, arguments: Arguments, gives: str) -> Value:
     owner = function.scope.owner
     receiver = force(arguments.get(0)) if owner else UNKNOWN
     variables = _class_variables(receiver, owner) if isinstance(receiver, Instance) else {}
-    text = function.file.text(node)
+    generic: list[tuple[int, str, bool, Value]] = remember(
+        function.memo, "generic", lambda: _generic_formals(function), []
+    )
+    for index, name, is_class, variable in generic:
+        if name not in variables:
+            given = arguments.get(index, function.header.formals[index].name)
+            variables[name] = _argument_type(given, is_class, variable)
+    if variables or "Self" in function.file.text(node):
+        value = _describe(Context(function.scope, receiver, variables), node)
+    else:
+        value = force(declared(function.scope, node))
+    return _as_returned(function, value, gives)
+
+
+def _generic_formals(function: Function) -> list[tuple[int, str, bool, Value]]:
+    """Those that give a type variable of the result, as `x: T` and `kind: type[T]` do."""
+    found: list[tuple[int, str, bool, Value]] = []
+    text = function.file.text(function.header.returns) if function.header.returns else ""
     for index, formal in enumerate(function.header.formals):
         annotation = function.file.text(formal.annotation).strip("'\"") if formal.annotation else ""
         name = annotation.rpartition("[")[2].rstrip("]")
         is_class = annotation.lower().rpartition(".")[2].startswith("type[") or annotation.lower().startswith("type[")
-        is_used = name.isidentifier() and name in text and (is_class or name == annotation) and name not in variables
+        is_used = name.isidentifier() and name in text and (is_class or name == annotation)
         if is_used and isinstance(variable := force(function.scope.find(name, END)), Variable):
-            variables[name] = _argument_type(arguments.get(index, formal.name), is_class, variable)
-    value = _describe(Context(function.scope, receiver, variables), node)
+            found.append((index, name, is_class, variable))
+    return found
+
+
+def _as_returned(function: Function, value: Value, gives: str) -> Value:
+    node = function.header.returns
     if isinstance(value, Items) and value.kind == "iterator" and gives:
         return Items(gives, value.items, False)
     is_coroutine = (

@@ -44,6 +44,7 @@ from pincheck.flow.values import (
 )
 from pincheck.model.signature import Signature
 
+MAYBE_OTHER = "the receiver may be another one"
 FORWARDS = "a __getattr__ asks another object for it"
 MAYBE_SUBCLASS = "a subclass may have it"
 _VERSION_PARTS = ("major", "minor", "micro")
@@ -51,8 +52,8 @@ _NOTHING = Member(UNKNOWN)
 
 
 def value(receiver: Value, name: str, how: Settle) -> Value:
-    if how is not force and isinstance(receiver, Instance | Subclass | Super | Union):
-        if name.isupper() and isinstance(receiver, Instance | Subclass) and receiver.package:
+    if how is not force and isinstance(receiver, (Instance, Subclass, Super, Union)):
+        if name.isupper() and isinstance(receiver, (Instance, Subclass)) and receiver.package:
             found = classes.lookup(receiver.cls, name)
             if (
                 found
@@ -76,7 +77,7 @@ def find(receiver: Value, name: str) -> Member:
     if isinstance(receiver, Unknown):
         is_failed = isinstance(receiver, Missing)
         return _NOTHING if is_failed else Member(receiver, receiver.package)
-    if isinstance(receiver, Type | Subclass):
+    if isinstance(receiver, (Type, Subclass)):
         cls = receiver.cls if isinstance(receiver, Subclass) else receiver
         return remember(
             cls.memo,
@@ -95,7 +96,7 @@ def find(receiver: Value, name: str) -> Member:
             if receiver.probe and name[:1] != "_"
             else UNKNOWN
         )
-    if isinstance(receiver, Table | Items | Const):
+    if isinstance(receiver, (Table, Items, Const)):
         if (
             isinstance(receiver, Items)
             and name in _VERSION_PARTS[: len(receiver.items)]
@@ -103,7 +104,7 @@ def find(receiver: Value, name: str) -> Member:
         ):
             return Member(receiver.items[_VERSION_PARTS.index(name)])
         return Member(containers.Method(receiver, name))
-    if isinstance(receiver, Decorated) and isinstance(receiver.outer, Instance | Type):
+    if isinstance(receiver, Decorated) and isinstance(receiver.outer, (Instance, Type)):
         found = find(receiver.outer, name)
         return _NOTHING if isinstance(found.value, Missing) else found
     if name in ("__code__", "__defaults__", "__signature__", "__annotations__", "__kwdefaults__") and receiver.package:
@@ -126,10 +127,7 @@ def _of_union(receiver: Union, name: str) -> Member:
     if first is not None and isinstance(first.value, Missing):
         if any(member.owner for member in having):
             return _NOTHING
-        doubts = [
-            member.value.doubt if isinstance(member.value, Missing) else "the receiver may be another one"
-            for member in found
-        ]
+        doubts = [member.value.doubt if isinstance(member.value, Missing) else MAYBE_OTHER for member in found]
         missing = Missing(first.value.owner, name, first.package, next(filter(None, doubts), ""))
         return Member(missing, first.package, first.symbol, first.owner)
     joined = join_all([member.value for member in having])
@@ -144,7 +142,7 @@ def _of_super(receiver: Super, name: str) -> Member:
     instance = receiver.receiver
     cls = (
         instance.cls
-        if isinstance(instance, Instance | Subclass)
+        if isinstance(instance, (Instance, Subclass))
         else instance
         if isinstance(instance, Type)
         else receiver.owner
@@ -157,7 +155,7 @@ def _of_super(receiver: Super, name: str) -> Member:
         is_own = name.startswith("__") or not classes.package_of(cls)
         return _NOTHING if is_own else _missing(receiver, cls, name, "another base may have it")
     target = instance if isinstance(instance, Instance) else None
-    holder = instance if isinstance(instance, Type | Subclass) else Subclass(cls)
+    holder = instance if isinstance(instance, (Type, Subclass)) else Subclass(cls)
     target = target or (classes.any_instance(cls) if isinstance(instance, Unknown) else None)
     bound = _bound(found[0], force(found[1]), None if name == "__new__" else target, holder)
     return _member(bound, found[0], cls, name)
@@ -184,7 +182,7 @@ def _of_class(receiver: Type | Subclass, cls: Type, name: str) -> Member:
     found = classes.lookup(cls, name)
     if found is not None:
         owner, raw = found
-        if isinstance(owner, classes.Class) and isinstance(raw, Const | Table | Items) and not classes.is_enum(cls):
+        if isinstance(owner, classes.Class) and isinstance(raw, (Const, Table, Items)) and not classes.is_enum(cls):
             raw = raw if cls is receiver and not isinstance(raw, Table) and raw is not NONE else _changeable(raw)
         return _member(Lazy(lambda how: _bound(owner, how(raw), None, receiver)), owner, cls, name)
     meta = classes.metaclass_of(cls)
@@ -233,7 +231,7 @@ def _bound(owner: Value, raw: Value, instance: Instance | None, holder: Value) -
     if isinstance(raw, Instance) and isinstance(raw.cls, classes.Class) and classes.lookup(raw.cls, "__get__"):
         session, arguments = raw.cls.scope.module.session, Arguments([instance or NONE, holder])
         return inferred(lambda: calls.invoke(session, force(special(raw, "__get__")), arguments, None))
-    if isinstance(owner, classes.Class) and isinstance(raw, Const | Items | Unknown) and classes.is_enum(owner):
+    if isinstance(owner, classes.Class) and isinstance(raw, (Const, Items, Unknown)) and classes.is_enum(owner):
         member = Instance(owner, True)
         member.constant = raw
         return member
@@ -254,7 +252,7 @@ def _of_instance(instance: Instance, name: str) -> Member:
         is_property = isinstance(raw, Descriptor) and raw.kind == "property"
         if (
             is_property
-            or (not writers and not isinstance(raw, Const | Table | Items | Instance))
+            or (not writers and not isinstance(raw, (Const, Table, Items, Instance)))
             or (isinstance(raw, Unknown) and not writers)
         ):
             getter = Bound(raw.function, instance) if isinstance(raw, Descriptor) and is_property else None
@@ -333,11 +331,11 @@ def _fallback(instance: Instance, name: str) -> Member:
             "getattr(" in text.replace("__getattr__(", "")
             or name in text
             or not ("AttributeError" in text or "__getattribute__" in text)
-            or not isinstance(result, Unknown | Union)
+            or not isinstance(result, (Unknown, Union))
         ):
             return Member(
                 result
-                if not isinstance(result, Unknown | Union)
+                if not isinstance(result, (Unknown, Union))
                 else Unknown(f"{cls.symbol} has a __getattr__", function.package),
                 function.package,
             )

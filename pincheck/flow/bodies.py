@@ -222,7 +222,7 @@ def construct_base(outer: Frame, callee: Value, arguments: Arguments) -> None:
 def functions_at(scope: namespace.Namespace, offsets: list[int]) -> Iterator[Function]:
     """The functions and methods that hold any of the offsets."""
     for node in statements_in(scope.block):
-        if isinstance(node, FunctionDef | ClassDef) and any(node.start <= offset < node.end for offset in offsets):
+        if isinstance(node, (FunctionDef, ClassDef)) and any(node.start <= offset < node.end for offset in offsets):
             if isinstance(node, FunctionDef):
                 yield plain_function(scope, node)
             elif scope.owner is None:
@@ -240,7 +240,7 @@ def plain_function(scope: Scope, node: FunctionDef) -> Function:
 def result(function: Function, arguments: Arguments) -> Value:
     described = annotated.returned(function, arguments)
     is_described = (
-        all(isinstance(m, Instance | Type | Subclass | Items | Table) for m in present(described))
+        all(isinstance(m, (Instance, Type, Subclass, Items, Table)) for m in present(described))
         and described is not NONE
     )
     if function.file.is_stub or (
@@ -251,7 +251,7 @@ def result(function: Function, arguments: Arguments) -> Value:
     if returns is not None and function.package and function.file.text(returns) in _NO_RESULT:
         return UNKNOWN
     stubbed = annotated.stubbed(function, arguments)
-    if stubbed is not NONE and all(isinstance(m, Instance | Subclass) for m in present(stubbed)):
+    if stubbed is not NONE and all(isinstance(m, (Instance, Subclass)) for m in present(stubbed)):
         return stubbed
     found = _inferred(function, arguments)
     if isinstance(found, Missing) and function.name == "__getattr__":
@@ -269,13 +269,13 @@ def result(function: Function, arguments: Arguments) -> Value:
 
 def _inferred(function: Function, arguments: Arguments) -> Value:
     first = force(arguments.get(0)) if function.scope.owner and receiver_of(function) else None
-    receiver = first if isinstance(first, Instance | Type | Subclass) else None
+    receiver = first if isinstance(first, (Instance, Type, Subclass)) else None
     values = arguments.values[bool(receiver) :]
     is_wrapper = isinstance(receiver, Instance) and receiver.is_wrapper
     if (
         is_wrapper
         or function.name == "__getattr__"
-        or any(isinstance(value, Function | Decorated | Descriptor | Type) for value in values)
+        or any(isinstance(value, (Function, Decorated, Descriptor, Type)) for value in values)
     ):
         return _specialised(function, arguments, _DEEPEST_DECORATION)
     alike = _any_like(receiver) if receiver else None
@@ -317,7 +317,7 @@ def _any_like(value: Value) -> Value:
 
 def _is_final(value: Value) -> bool:
     return all(
-        isinstance(m, Unknown | Const | Type | Subclass | External)
+        isinstance(m, (Unknown, Const, Type, Subclass, External))
         or (isinstance(m, Instance) and not (m.is_wrapper or m.types))
         for m in members(value)
     )
@@ -327,9 +327,9 @@ def _depends_on_arguments(value: Value, depth: int = 0) -> bool:
     if isinstance(value, Union):
         known = [member for member in present(value) if member is PARAMETER or not isinstance(member, Unknown)]
         return len(known) == len(present(value)) > 1 or any(_depends_on_arguments(member, depth) for member in known)
-    if isinstance(value, Items | Table):
+    if isinstance(value, (Items, Table)):
         parts = value.items if isinstance(value, Items) else (*value.entries.values(), value.rest or NONE)
         return depth < 2 and len(parts) < 12 and any(_depends_on_arguments(force(part), depth + 1) for part in parts)
     if isinstance(value, Instance):
         return value.is_wrapper
-    return value is PARAMETER or isinstance(value, Function | Decorated | Partial | Descriptor)
+    return value is PARAMETER or isinstance(value, (Function, Decorated, Partial, Descriptor))

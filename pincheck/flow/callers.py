@@ -49,7 +49,7 @@ def _from_calls(function: Function, index: int) -> list[Value]:
     found = []
     for callee, arguments in made:
         target = force(callee)
-        if isinstance(target, Type | Subclass) and isinstance(cls := getattr(target, "cls", target), Type):
+        if isinstance(target, (Type, Subclass)) and isinstance(cls := getattr(target, "cls", target), Type):
             target = Bound(classes.defining_function(cls, "__init__"), UNKNOWN)
         if getattr(core(target), "node", None) is function.node:
             given = arguments.after(UNKNOWN) if isinstance(target, Bound) else arguments

@@ -65,7 +65,7 @@ def invoke(session: Session, callee: Value, arguments: Arguments, trace: Trace |
         is_virtual &= getattr(core(callee), "name", "") != "__init__"
         with doubting(trace, MAYBE_SUBCLASS if is_virtual else ""):
             return invoke(session, callee.function, arguments.after(callee.receiver), trace, skipped + 1)
-    if isinstance(callee, Type | Subclass):
+    if isinstance(callee, (Type, Subclass)):
         return construction.construct(session, callee, arguments, trace)
     if isinstance(callee, Native):
         return _native(callee, arguments, trace)
@@ -88,7 +88,7 @@ def invoke(session: Session, callee: Value, arguments: Arguments, trace: Trace |
     if isinstance(callee, External):
         return intrinsics.call(session, sessions.idiom(callee), arguments, trace, peek if trace else force)
     if isinstance(callee, containers.Method):
-        if isinstance(callee.receiver, Table | Items):
+        if isinstance(callee.receiver, (Table, Items)):
             return containers.call(callee.receiver, callee.name, arguments, trace)[0]
         if isinstance(callee.receiver, Const) and not arguments.keywords:
             return operators.text_method(callee.receiver, callee.name, [peek(value) for value in arguments.positional])
@@ -139,7 +139,7 @@ def _completed(stored: Arguments, given: Arguments) -> Arguments:
 
 
 def _union(session: Session, callee: Union, arguments: Arguments, trace: Trace | None, skipped: int) -> Value:
-    known = [member for member in present(callee) if not isinstance(member, Unknown | External)]
+    known = [member for member in present(callee) if not isinstance(member, (Unknown, External))]
     is_open = len(known) < len(present(callee))
     if trace is None or not known:
         return join_all([invoke(session, member, arguments, trace, skipped) for member in present(callee)])
@@ -160,7 +160,7 @@ def _decorated(session: Session, callee: Decorated, arguments: Arguments, trace:
         result = force(invoke(session, outer, arguments, None, skipped))
         is_known = not all(isinstance(member, Unknown) for member in present(result))
         return result if is_known else invoke(session, callee.inner, arguments, None, skipped)
-    if trace.target is None and isinstance(function, Function | Native) and function.package:
+    if trace.target is None and isinstance(function, (Function, Native)) and function.package:
         trace.target = function
     node = getattr(function, "node", function)
     trace.expected.add(node)

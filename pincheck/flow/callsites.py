@@ -30,7 +30,7 @@ def call(frame: Frame, node: Call) -> Value:
         container = (
             peek(receiver) if function.name in MUTATORS and (frame.observer or frame.function is None) else receiver
         )
-        if isinstance(container, Table | Items):
+        if isinstance(container, (Table, Items)):
             result, after = containers.call(container, function.name, _arguments(frame, node)[0], frame.trace)
             if after is not container:
                 statements.mutate(frame, function.value, receiver, after)
@@ -58,7 +58,7 @@ def call(frame: Frame, node: Call) -> Value:
             value = (
                 frame.env.get(argument.value.id) if isinstance(argument.value, Name) and not argument.stars else None
             )
-            if isinstance(value, Table | Items):
+            if isinstance(value, (Table, Items)):
                 statements.mutate(frame, argument.value, value, containers.blurred(value))
     if frame.made is not None:
         is_own_class = last_name(function) == "cls" and isinstance(frame.receiver, Subclass)
@@ -103,7 +103,7 @@ def _arguments(frame: Frame, node: Call) -> tuple[Arguments, list[int]]:
                 added = spread.items if spread else (value,)
                 arguments.positional += added
                 by_position += [index] * len(added)
-    return arguments, [*by_position, *(by_keyword[keyword] for keyword in arguments.keywords)]
+    return arguments, [*by_position, *map(by_keyword.__getitem__, arguments.keywords)]
 
 
 def _spread_keywords(arguments: Arguments, table: Value) -> list[str]:

@@ -18,7 +18,7 @@ _ADD_NOTHING = frozenset({"builtins.object", "typing.Generic", "typing.Protocol"
 _FORMS = ("Generic", "Protocol", "object")
 _NOT_KNOWN: tuple[Value, Value] | None = UNKNOWN, UNKNOWN
 _STORES = re.compile(
-    rb"\b(?:self|cls)\.(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=))|\bas self\.(\w+)|\bself\.(\w+) *: *\w"
+    rb"(?:self|cls)\.(?<!\wself\.)(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=))|as self\.(\w+)|self\.(\w+) *: *\w"
 )
 _FILLS_OTHERS = re.compile(rb"setattr\((?!self\b)\w+, *\w")
 _MAKES_ATTRIBUTES = re.compile(
@@ -59,7 +59,7 @@ class Class(Type):
                 present(self.evaluate(node)) for node in nodes if not (self.file.is_stub and last_name(node) in _FORMS)
             ]
             return [
-                v[0] if len(v) == 1 and isinstance(v[0], Type | External) and v[0] is not self else UNKNOWN
+                v[0] if len(v) == 1 and isinstance(v[0], (Type, External)) and v[0] is not self else UNKNOWN
                 for v in found
             ]
 

@@ -12,7 +12,7 @@ from pincheck.flow.frame import Environment, Frame
 from pincheck.flow.objects import Instance, Subclass, Type
 from pincheck.flow.values import UNKNOWN, Items, Narrowed, Passed, Settle, Value, force, join_all, members, peek
 from pincheck.python.nodes import Attribute, Call, Expression, Name, Operation
-from pincheck.python.walk import dotted, last_name, subexpressions
+from pincheck.python.walk import dotted, last_name
 
 UNDECIDED = "it is under a test of the version or of a feature that cannot be decided"
 DEAD = "it is in a branch that does not run"
@@ -28,7 +28,7 @@ class Verdict(Struct):
 
 def type_checking(test: Expression) -> bool | None:
     """True for a test that holds for type checkers only, and False for its opposite."""
-    if isinstance(test, Name | Attribute):
+    if isinstance(test, (Name, Attribute)):
         return True if last_name(test) in ("TYPE_CHECKING", "MYPY") else None
     if isinstance(test, Operation) and test.operator == "not":
         inner = type_checking(test.operands[0])
@@ -58,7 +58,7 @@ def branch(frame: Frame, test: Expression, on_true: Callable[[], object], on_fal
     frame.probed |= verdict.probe and is_open
     frame.driver = driver if is_open or driver == "shape" else verdict.driver or driver
     if frame.observer:
-        counts = any(isinstance(node, Call) and last_name(node) == "len" for node in subexpressions(test))
+        counts = frame.file.data.find(b"len(", test.start, test.end) >= 0
         guards = replace(guards, counted=True) if counts else guards
     inside = replace(guards, reason=UNDECIDED) if verdict.probe and is_open else guards
     ends: list[Environment] = []
@@ -112,7 +112,7 @@ def narrow(frame: Frame, test: Expression, outcome: bool) -> None:
 
 def _narrow_to(frame: Frame, subject: Expression, classes_node: Expression | None, outcome: bool) -> None:
     path = dotted(subject)
-    if not path or isinstance(frame.env.get(path), Passed | Items) or getattr(frame.env.get(path), "tracked", False):
+    if not path or isinstance(frame.env.get(path), (Passed, Items)) or getattr(frame.env.get(path), "tracked", False):
         return
     current = expressions.unobserved(frame, subject)
     wanted = expressions.unobserved(frame, classes_node) if classes_node else UNKNOWN
@@ -139,7 +139,7 @@ def _narrowed(value: Value, wanted: Value, outcome: bool, how: Settle) -> Value:
         return value
     return join_all(
         [
-            Instance(c.cls if isinstance(c, Subclass) else c) if isinstance(c, Type | Subclass) else UNKNOWN
+            Instance(c.cls if isinstance(c, Subclass) else c) if isinstance(c, (Type, Subclass)) else UNKNOWN
             for c in candidates
         ]
     )

@@ -130,5 +130,5 @@ def _initialise(session: Session, cls: Type, instance: Instance, arguments: Argu
         return UNKNOWN
     with calls.doubting(trace, doubt):
         return calls.invoke(
-            session, method if isinstance(method, Native | Unknown) else Bound(method, instance), arguments, trace
+            session, method if isinstance(method, (Native, Unknown)) else Bound(method, instance), arguments, trace
         )

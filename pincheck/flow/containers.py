@@ -61,7 +61,7 @@ def is_probe(value: Value) -> bool:
 
 
 def lifted(value: Any, probe: bool = False) -> Value:
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return Items("list" if isinstance(value, list) else "tuple", tuple(lifted(item, probe) for item in value))
     return Const(value, probe)
 
@@ -70,7 +70,7 @@ def blurred(value: Value) -> Value:
     """The value after code that is not followed may have changed it."""
     if isinstance(value, Table):
         entries = {
-            key: join(item, UNKNOWN) if isinstance(item, Passed | Const) else blurred(item)
+            key: join(item, UNKNOWN) if isinstance(item, (Passed, Const)) else blurred(item)
             for key, item in value.entries.items()
         }
         rest = value.rest or (UNKNOWN if not entries or value.tracked else join_all(entries.values()))
@@ -120,7 +120,7 @@ def stored(table: Table, key: Value, value: Value) -> Table:
     name = key_of(key)
     tracked = table.tracked or (isinstance(value, Passed) and not value.landed)
     if name is OPAQUE:
-        entries = {k: join(v, UNKNOWN) if isinstance(v, Const | Passed) else v for k, v in table.entries.items()}
+        entries = {k: join(v, UNKNOWN) if isinstance(v, (Const, Passed)) else v for k, v in table.entries.items()}
         return Table(entries, table.possible, value if table.rest is None else join(table.rest, value), tracked)
     return Table({**table.entries, name: value}, table.possible - {name}, table.rest, tracked)
 

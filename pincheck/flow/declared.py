@@ -97,7 +97,7 @@ def literal(text: str) -> Value:
         return UNKNOWN
     return (
         containers.lifted(value)
-        if isinstance(value, tuple | list)
+        if isinstance(value, (tuple, list))
         else Const(value)
         if isinstance(value, str | int | float | None)
         else UNKNOWN

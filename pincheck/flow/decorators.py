@@ -107,7 +107,7 @@ def _decorate_class(cls: classes.Class, marks: list[Value]) -> Value:
         ):
             continue
         function = core(head)
-        if isinstance(function, Function | classes.Class):
+        if isinstance(function, (Function, classes.Class)):
             text = function.file.text(function.node)
             is_known = "__init__ =" not in text and "setattr(" not in text and "__new__ =" not in text
             is_known = (

@@ -111,9 +111,9 @@ def _operator(frame: Frame, node: Operation) -> Value:
                 value = protocols.binary(frame.session, value, symbol, operand) if how is force else UNKNOWN
             else:
                 value = operators.binary(
-                    symbol, value, how(operand) if isinstance(value, Items | Table) else peek(operand)
+                    symbol, value, how(operand) if isinstance(value, (Items, Table)) else peek(operand)
                 )
-        if not isinstance(value, Items | Table):
+        if not isinstance(value, (Items, Table)):
             escape(frame, *operands)
         return value
 
@@ -178,7 +178,7 @@ def _display(frame: Frame, node: Operation) -> Value:
         escape(frame, *(value for value in values if not isinstance(value, Passed)))
         items = Items(node.operator, tuple(values), True, frame.trace is not None and any(map(is_tracked, values)))
         if node.operator == "tuple":
-            items.names = tuple(last_name(o) if isinstance(o, Name | Attribute) else "" for o in node.operands)
+            items.names = tuple(last_name(o) if isinstance(o, (Name, Attribute)) else "" for o in node.operands)
         return items
 
     def compute(how: Settle) -> Value:
@@ -225,7 +225,7 @@ def _subscript(frame: Frame, node: Operation) -> Value:
     def one(value: Value, how: Settle) -> Value:
         if isinstance(value, Table):
             return containers.entry(value, indices[0], None, frame.trace)
-        if not isinstance(value, Items | Const):
+        if not isinstance(value, (Items, Const)):
             return (
                 protocols.item(frame.session, value, indices[0], is_slice) if how is force else operators.vague(value)
             )

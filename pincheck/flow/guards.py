@@ -74,11 +74,11 @@ def succeeds(frame: Frame, node: Try) -> tuple[bool | None, bool]:
         if isinstance(statement, Import):
             value = imports.bound(frame.home, statement).value
             module = imports.module_of(frame.home, statement)
-            value = value if isinstance(value, Missing) or isinstance(module, Unknown | External) else module
-        elif isinstance(statement, Assign | Evaluate) and isinstance(statement.value, Literal | Name):
+            value = value if isinstance(value, Missing) or isinstance(module, (Unknown, External)) else module
+        elif isinstance(statement, (Assign, Evaluate)) and isinstance(statement.value, (Literal, Name)):
             value = frame.module
         elif (
-            isinstance(statement, Assign | Evaluate)
+            isinstance(statement, (Assign, Evaluate))
             and isinstance(statement.value, Attribute)
             and dotted(statement.value)
         ):
@@ -89,14 +89,14 @@ def succeeds(frame: Frame, node: Try) -> tuple[bool | None, bool]:
         probe |= bool(value.package)
         if isinstance(value, Missing) and not value.doubt:
             return False, True
-        if isinstance(value, Unknown | External):
+        if isinstance(value, (Unknown, External)):
             answer = None
         statements.run(trial, (statement,))
     return answer, probe
 
 
 def run_try(frame: Frame, node: Try) -> None:
-    is_plain = all(isinstance(statement, Import | Assign | Evaluate) for statement in node.body)
+    is_plain = all(isinstance(statement, (Import, Assign, Evaluate)) for statement in node.body)
     has_import = any(isinstance(statement, Import) for statement in statements_in(node.body))
     holds, _ = succeeds(frame, node) if is_plain and (has_import or frame.observer) else (None, False)
     before, guards, mark = dict(frame.env), frame.guards, len(frame.raised)

@@ -101,12 +101,12 @@ def _dict(call: Invocation) -> Value:
 
 def _copy(call: Invocation) -> Value:
     value = call.at(0)
-    return containers.call(value, "copy", Arguments(), None)[0] if isinstance(value, Table | Items) else value
+    return containers.call(value, "copy", Arguments(), None)[0] if isinstance(value, (Table, Items)) else value
 
 
 def _len(call: Invocation) -> Value | None:
     value = peek(call.arguments.get(0))
-    if isinstance(value, Table | Items) and value.exact:
+    if isinstance(value, (Table, Items)) and value.exact:
         Passed.shapes += value.tracked
         return Const(len(value.entries if isinstance(value, Table) else value.items))
     return operators.fold(len, value)
@@ -151,7 +151,7 @@ def _found(call: Invocation) -> tuple[Value, bool | None, bool]:
     if isinstance(member.value, Missing):
         is_certain = not member.value.doubt
         return member.value, False if is_certain else None, is_probe
-    is_certain = isinstance(receiver, modules.Module | Type) or isinstance(core(peek(member.value)), Function)
+    is_certain = isinstance(receiver, (modules.Module, Type)) or isinstance(core(peek(member.value)), Function)
     if isinstance(receiver, Unknown):
         return member.value, None, is_probe or name.startswith("__ver")
     return (
@@ -193,7 +193,7 @@ def _isinstance(call: Invocation) -> Value:
 
 def _callable(call: Invocation) -> Value:
     value = peek(call.arguments.get(0))
-    is_callable = isinstance(value, Function | Bound | Type | Native | Partial | Decorated)
+    is_callable = isinstance(value, (Function, Bound, Type, Native, Partial, Decorated))
     return Const(is_callable, value.probe) if is_callable or isinstance(value, Const) else operators.vague(value)
 
 
@@ -216,7 +216,7 @@ def _same(call: Invocation) -> Value:
     """Gives its first argument back, or with options only, a decorator that does."""
     first = call.at(0)
     takes_options = call.name.endswith(("lru_cache", "deprecated", "dataclass_transform", "same-signature"))
-    return _IDENTITY if takes_options and not isinstance(core(first), Function | Type | Native) else first
+    return _IDENTITY if takes_options and not isinstance(core(first), (Function, Type, Native)) else first
 
 
 def _context_manager(call: Invocation) -> Value:
@@ -286,7 +286,7 @@ def _named_tuple(call: Invocation) -> Value | None:
     if names is OPAQUE or call.arguments.keywords:
         return None
     names = names.replace(",", " ").split() if isinstance(names, str) else names
-    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+    if not isinstance(names, (list, tuple)) or not all(isinstance(name, str) for name in names):
         return None
     return Native(str(constant(call.at(0))), "", [Signature(tuple(Parameter(name, Kind.EITHER) for name in names))])
 

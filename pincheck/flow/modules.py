@@ -149,7 +149,7 @@ class Module(Value):
             found = value
             value = (
                 Lazy(lambda how: self._refined(name, found, how))
-                if isinstance(found, Lazy | Unknown | Const | Items)
+                if isinstance(found, (Lazy, Unknown, Const, Items))
                 else found
             )
         return Member(value, self.package, f"{self.symbol}.{name}", self, deprecation)
@@ -168,7 +168,7 @@ class Module(Value):
                 return Const(self.provider.version, True) if self.provider.version and self.provider.is_built else PROBE
             if isinstance(value, Items) and containers.constant(value) is not containers.OPAQUE:
                 return operators.as_probe(value)
-            return PROBE if isinstance(value, Unknown | Const | Items | Instance | Union) else value
+            return PROBE if isinstance(value, (Unknown, Const, Items, Instance, Union)) else value
         if how is force and any(isinstance(member, Unknown) for member in members(value)):
             typed = self._typed(name)
             if typed is not None and not isinstance(described := force(typed), Unknown):

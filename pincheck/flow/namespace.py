@@ -198,7 +198,7 @@ class Namespace:
             return _DELETED
         elif isinstance(statement, Loop):
             return UNKNOWN
-        elif isinstance(statement, FunctionDef | ClassDef):
+        elif isinstance(statement, (FunctionDef, ClassDef)):
             earlier = [s.statement for s in self.sites[name] if s.statement.start < statement.start]
             return decorators.define(frame, statement, earlier)
         elif isinstance(statement, Assign) and statement.value is None and not (self.file.is_stub or self.owner):
@@ -223,14 +223,14 @@ class Namespace:
             if first.value.value is None or is_flag:
                 return join(value if is_flag else NONE, UNKNOWN)
         if isinstance(first.value, Literal) or not (
-            isinstance(value, Lazy | Table) or (isinstance(value, Items) and value.kind != "tuple")
+            isinstance(value, (Lazy, Table)) or (isinstance(value, Items) and value.kind != "tuple")
         ):
             return value
         is_empty = isinstance(first.value, Operation) and not first.value.operands and len(sites) == 1
         return Lazy(lambda how: self._blur_if_changed(name, how(value), is_empty))
 
     def _blur_if_changed(self, name: str, value: Value, is_empty: bool) -> Value:
-        if not isinstance(value, Table | Items):
+        if not isinstance(value, (Table, Items)):
             return value
         self.note()
         change = rf"{name}(?:\.(?:{'|'.join(MUTATORS)})\(|\[[^\n]*\] *[-+|]?=[^=])|del +{name}\["

@@ -62,7 +62,7 @@ class Function(Value):
     def __init__(self, scope: Scope, node: FunctionDef | Lambda) -> None:
         self.scope, self.node, self.file = scope, node, scope.file
         self.name = node.name if isinstance(node, FunctionDef) else "<lambda>"
-        self.package = scope.module.package
+        self.symbol, self.package = f"{scope.symbol}.{self.name}", scope.module.package
         self.overloads: tuple[Function, ...] = ()
         self.deprecation = ""
         self.gives = ""
@@ -74,10 +74,6 @@ class Function(Value):
         other.memo = {}
         vars(other).update(changes)
         return other
-
-    @property
-    def symbol(self) -> str:
-        return f"{self.scope.symbol}.{self.name}"
 
     @property
     def span(self) -> Span:
@@ -257,6 +253,6 @@ class Member(Struct, frozen=True):
 
 def core(value: Value) -> Value:
     """The function under its decorators and bindings."""
-    while isinstance(value, Decorated | Descriptor | Bound):
+    while isinstance(value, (Decorated, Descriptor, Bound)):
         value = value.inner if isinstance(value, Decorated) else value.function
     return value

@@ -76,9 +76,13 @@ _TEXT_METHODS = frozenset(
 
 
 def vague(*values: Value) -> Value:
-    if any(is_probe(value) for value in values):
-        return PROBE
-    return PARAMETER if any(value is PARAMETER for value in values) else UNKNOWN
+    result = UNKNOWN
+    for value in values:
+        if value.probe or (isinstance(value, Items) and is_probe(value)):
+            return PROBE
+        if value is PARAMETER:
+            result = value
+    return result
 
 
 def fold(function: Callable[..., Any], *values: Value) -> Value:
@@ -101,7 +105,7 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
     if isinstance(left, Table) and symbol == "|":
         return containers.updated(left, right)
     first, second = constant(left), constant(right)
-    are_numbers = isinstance(first, int | float) and isinstance(second, int | float)
+    are_numbers = isinstance(first, (int, float)) and isinstance(second, (int, float))
     if symbol in ("*", "**", "<<") and not (are_numbers and (symbol == "*" or abs(second) <= 128)):
         return vague(left, right)
     if (
@@ -146,7 +150,7 @@ def _same(left: Value, right: Value) -> bool | None:
             else None
         )
     if left is right and (
-        isinstance(left, Function | Type) or (isinstance(left, Instance) and left.arguments is not None)
+        isinstance(left, (Function, Type)) or (isinstance(left, Instance) and left.arguments is not None)
     ):
         return True
     if isinstance(left, Instance) and isinstance(right, Instance) and left.constant and right.constant:
@@ -161,9 +165,9 @@ def is_object(value: Value) -> bool:
     """Whether it is certainly not a constant. An annotation is not trusted to rule out None."""
     if isinstance(value, Instance):
         return value.exact
-    if isinstance(value, Items | Table):
+    if isinstance(value, (Items, Table)):
         return value.exact or value.tracked
-    return value is SOMETHING or not isinstance(value, Unknown | Const | Union | External)
+    return value is SOMETHING or not isinstance(value, (Unknown, Const, Union, External))
 
 
 def truth(value: Value) -> bool | None:
@@ -184,7 +188,7 @@ def truth(value: Value) -> bool | None:
         and all(isinstance(e, classes.Class) for e in classes.order(value.cls))
     ):
         return None if any(classes.lookup(value.cls, name) for name in ("__bool__", "__len__")) else True
-    return True if isinstance(value, Function | Bound | Type) or hasattr(value, "location") else None
+    return True if isinstance(value, (Function, Bound, Type)) or hasattr(value, "location") else None
 
 
 def as_probe(value: Value) -> Value:
@@ -193,4 +197,4 @@ def as_probe(value: Value) -> Value:
         return Const(value.value, True)
     if isinstance(value, Items) and constant(value) is not OPAQUE:
         return lifted(constant(value), True)
-    return PROBE if all(isinstance(member, Const | Unknown) for member in members(value)) else value
+    return PROBE if all(isinstance(member, (Const, Unknown)) for member in members(value)) else value

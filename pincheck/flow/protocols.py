@@ -63,7 +63,7 @@ def part(session: Session, whole: Value, index: int) -> Value:
 
 
 def item(session: Session, value: Value, index: Value, is_slice: bool) -> Value:
-    if isinstance(value, Type | External):
+    if isinstance(value, (Type, External)):
         return value if not (isinstance(value, Type) and classes.is_enum(value)) else classes.any_instance(value)
     if isinstance(value, Instance):
         return _method(session, value, "__getitem__", UNKNOWN if is_slice else index)

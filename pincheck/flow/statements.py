@@ -73,7 +73,7 @@ def _run(frame: Frame, node: Statement) -> None:
         _exit(frame, node)
     elif isinstance(node, Import):
         _import(frame, node)
-    elif isinstance(node, FunctionDef | ClassDef):
+    elif isinstance(node, (FunctionDef, ClassDef)):
         _definition(frame, node)
     elif isinstance(node, Loop):
         _loop(frame, node)
@@ -132,7 +132,7 @@ def _assignment(frame: Frame, node: Assign) -> None:
             frame.declared[node.targets[0].id] = declared
     elif frame.function is None and isinstance(node.value, Operation) and node.value.operator in ("[]", "|"):
         value = annotated.maybe_alias(frame.home, node.value, value)
-    if frame.observer and isinstance(value, Lazy) and isinstance(node.value, Call | Operation):
+    if frame.observer and isinstance(value, Lazy) and isinstance(node.value, (Call, Operation)):
         seen = peek(value)
         value = seen if isinstance(seen, Table) else value
     for target in node.targets:
@@ -150,7 +150,7 @@ def _one_object(value: Value) -> Value:
 
 def _typed(value: Value, declared: Value) -> Value:
     """The value where it is known, and else what its annotation says."""
-    if is_tracked(value) or isinstance(value, Passed | Table):
+    if is_tracked(value) or isinstance(value, (Passed, Table)):
         return value
 
     def choose(how: object) -> Value:
@@ -211,7 +211,7 @@ def _store(frame: Frame, target: Attribute, value: Value) -> None:
     receiver = expressions.evaluate(frame, target.value)
     if frame.trace:
         frame.trace.mark([value], "stored")
-    if isinstance(value, Table | Items):
+    if isinstance(value, (Table, Items)):
         kept = containers.blurred(value)
         mutate(frame, target, value, kept)
         value = kept

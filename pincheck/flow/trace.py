@@ -108,10 +108,10 @@ class Trace:
             if isinstance(value, Passed):
                 if not value.landed:
                     self.fates.setdefault(value.index, set()).add(fate)
-            elif isinstance(value, Table | Items) and value.tracked:
+            elif isinstance(value, (Table, Items)) and value.tracked:
                 self.lost += fate != "read"
                 self.mark(value.entries.values() if isinstance(value, Table) else value.items, fate)
 
 
 def is_tracked(value: Value) -> bool:
-    return not value.landed if isinstance(value, Passed) else isinstance(value, Table | Items) and value.tracked
+    return not value.landed if isinstance(value, Passed) else isinstance(value, (Table, Items)) and value.tracked

@@ -102,8 +102,9 @@ class Union(Value):
 
     def __init__(self, members: tuple[Value, ...]) -> None:
         self.members = members
-        self.package = next((member.package for member in members if member.package), "")
-        self.probe = any(member.probe for member in members)
+        self.package, self.probe = "", False
+        for member in members:
+            self.package, self.probe = self.package or member.package, self.probe or member.probe
 
 
 Settle = Callable[[Value], Value]
@@ -197,7 +198,9 @@ def members(value: Value) -> tuple[Value, ...]:
 
 def present(value: Value) -> tuple[Value, ...]:
     """The alternatives that are not None."""
-    return tuple([m for m in members(value) if not (isinstance(m, Const) and m.value is None)])
+    if isinstance(value, Union):
+        return tuple([m for m in value.members if not (isinstance(m, Const) and m.value is None)])
+    return () if isinstance(value, Const) and value.value is None else (value,)
 
 
 def unknown_from(*values: Value) -> Value:

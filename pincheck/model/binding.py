@@ -34,6 +34,20 @@ class Binding(Struct, frozen=True):
 
 
 def bind(signature: Signature, shape: Shape) -> Binding:
+    key = id(signature), shape
+    if key not in _known:
+        if len(_known) > _MOST_KNOWN:
+            _known.clear()
+        _known[key] = _bind(signature, shape), signature
+    return _known[key][0]
+
+
+_known: dict[tuple[int, Shape], tuple[Binding, Signature]] = {}
+"""By identity, as hashing a signature costs as much as binding. Each entry keeps its signature alive."""
+_MOST_KNOWN = 50_000
+
+
+def _bind(signature: Signature, shape: Shape) -> Binding:
     parameters = signature.parameters
     positional = [index for index, p in enumerate(parameters) if p.kind <= Kind.EITHER]
     rest = {p.kind: index for index, p in enumerate(parameters) if p.kind in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)}

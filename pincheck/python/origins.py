@@ -24,7 +24,7 @@ class Locals:
             pairs: list[tuple[Expression, Expression]] = []
             if isinstance(statement, Assign) and statement.value is not None:
                 pairs = [(target, statement.value) for target in statement.targets]
-            elif isinstance(statement, Loop | With) and statement.target is not None:
+            elif isinstance(statement, (Loop, With)) and statement.target is not None:
                 whole = statement.source if isinstance(statement, Loop) else statement.manager
                 pairs = [(statement.target, Operation(whole.start, whole.end, "each", (whole,)))]
             for target, value in pairs:
@@ -58,7 +58,7 @@ class Locals:
             inner: list[Expression] = []
             if depth < _LONGEST_CHAIN and (source := self.source(node)) is not None:
                 pending.append((source, depth + 1))
-            elif isinstance(node, Name | Literal):
+            elif isinstance(node, (Name, Literal)):
                 tokens.append(node.id if isinstance(node, Name) else repr(node.value))
             elif isinstance(node, Attribute):
                 tokens.append(f".{node.name}")

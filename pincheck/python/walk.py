@@ -28,7 +28,7 @@ from pincheck.python.nodes import (
 
 def blocks_of(statement: Statement) -> tuple[Block, ...]:
     """The blocks that run in the statement's own scope."""
-    if isinstance(statement, If | Loop):
+    if isinstance(statement, (If, Loop)):
         return statement.body, statement.otherwise
     if isinstance(statement, Try):
         return statement.body, *(handler.body for handler in statement.handlers), statement.otherwise, statement.final
@@ -44,7 +44,7 @@ def statements_in(block: Block) -> Iterator[Statement]:
 
 def expressions_of(statement: Statement) -> tuple[Expression, ...]:
     found: tuple[Expression | None, ...] = ()
-    if isinstance(statement, Evaluate | Exit):
+    if isinstance(statement, (Evaluate, Exit)):
         found = (statement.value,)
     elif isinstance(statement, Assign):
         found = (statement.value, *statement.targets)
@@ -87,7 +87,7 @@ def targets_of(statement: Statement) -> Iterator[Expression]:
     pending: list[Expression] = []
     if isinstance(statement, Assign):
         pending += statement.targets
-    elif isinstance(statement, Loop | With | Delete) and statement.target is not None:
+    elif isinstance(statement, (Loop, With, Delete)) and statement.target is not None:
         pending.append(statement.target)
     while pending:
         target = pending.pop()
@@ -98,7 +98,7 @@ def targets_of(statement: Statement) -> Iterator[Expression]:
 
 
 def names_bound(statement: Statement) -> list[str]:
-    if isinstance(statement, FunctionDef | ClassDef):
+    if isinstance(statement, (FunctionDef, ClassDef)):
         return [statement.name]
     if isinstance(statement, Import):
         return [statement.binds]

@@ -40,7 +40,7 @@ def callbacks(use: Override) -> list[Callback]:
     bases = [entry for entry in classes.ancestors(use.cls) if entry.package]
     files = [entry.file for entry in bases]
     if use.package in use.frame.session.compared:
-        files += [provider.file(path) for path in provider.search(name, rf"\.{name}\(") if "/tests/" not in path]
+        files += [provider.file(path) for path in provider.search(name, rf"\.{name}\(")]
     found = []
     for file in dict.fromkeys(files):
         for holder, function in _functions(file, file.outline.statements, None, f".{name}(".encode()):

@@ -29,6 +29,8 @@ def differ(old: Place, new: Place) -> bool:
         return False
     if before[0] is None and after[0] is None:
         return False
+    if None in (before[0], after[0]) and len(before) == len(after) == 1 and isinstance(before[0] or after[0], tuple):
+        return False  # None most often stood for that very class or function.
     are_nothing = all(meanings[-1] in (None, _EMPTY) for meanings in (before, after))
     return not are_nothing and not any(meaning in after for meaning in before)
 

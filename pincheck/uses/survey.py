@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from pincheck.api.sites import STAR
 from pincheck.flow import bodies, classes, conditions, expressions, imports, statements
 from pincheck.flow import session as sessions
 from pincheck.flow.frame import Frame, Guards
 from pincheck.flow.memo import LEDGER
+from pincheck.flow.modules import Module
 from pincheck.flow.namespace import Namespace
 from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing, Native, Partial, Type, core
 from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
@@ -39,6 +42,12 @@ class Surveyor:
         self._scope, self._own = scope, scope.module.package
         self._session = scope.module.session
         self._locals: Locals = scope.memo.setdefault(Locals, Locals(scope.block, scope.note))
+        starred = scope.module.starred() if STAR in scope.sites else ()
+        self._stars = [
+            module
+            for module in starred
+            if isinstance(module, Module) and module.package != self._own and module.package
+        ]
         self._results: dict[Value, Invocation] = {}
         self._runs_annotations = b"import annotations" not in scope.file.data and self._session.world.python < (3, 14)
 
@@ -88,13 +97,30 @@ class Surveyor:
             LEDGER.note(frame.file.path, "")
             if re.search(rf"\bimport +(?:[\w.]+, *)*{re.escape(path)}\b(?![\w.]* as )".encode(), frame.file.data):
                 return  # The import answers for it.
+        self._through_star(frame, node.value)
         self._refer(frame, node, member)
+
+    def _through_star(self, frame: Frame, node: nodes.Expression) -> None:
+        """A name that nothing but a star import can have bound."""
+        if self._stars and isinstance(node, nodes.Name) and not hasattr(builtins, node.id) and node.id not in frame.env:
+            value = force(frame.find(node.id))
+            is_unbound = isinstance(value, External) and value.symbol == f"builtins.{node.id}"
+            if is_unbound or node.id not in self._scope.sites:
+                home = next((m for m in self._stars if node.id in m.names()), self._stars[0])
+                missing = Missing(home, node.id, home.package, "something else may bind the name", "NameError")
+                if is_unbound or value.package == home.package:
+                    self._refer(
+                        frame,
+                        node,
+                        Member(missing if is_unbound else value, home.package, f"{home.symbol}.{node.id}", home),
+                    )
 
     def called(
         self, frame: Frame, node: nodes.Call, callee: Value, arguments: Arguments, origins: list[int], result: Value
     ) -> None:
         target, written = force(callee), node
-        if isinstance(target, External | Unknown) or last_name(node) in patches.NAMES:
+        self._through_star(frame, node.function)
+        if isinstance(target, (External, Unknown)) or last_name(node) in patches.NAMES:
             for argument, member in patches.targets(self._session, node, target, arguments):
                 self._refer(frame, argument, member)
         if (place := _callee_place(node, target)) is not None and place < len(arguments.positional):
@@ -105,7 +131,7 @@ class Surveyor:
             target, written = force(callee), replace(node, function=node.arguments[place].value)
         if isinstance(inner := core(target), Function) and not (inner.package or inner.has_stars):
             return
-        if isinstance(target, External | Missing) or (isinstance(target, Unknown) and not target.package):
+        if isinstance(target, (External, Missing)) or (isinstance(target, Unknown) and not target.package):
             return
         trace = follow_supplied(frame, target, arguments)
         package = trace.target.package if trace.target else target.package
@@ -131,7 +157,7 @@ class Surveyor:
 
     def stored(self, frame: Frame, node: nodes.Assign, target: nodes.Attribute, value: Value) -> None:
         owner = force(expressions.unobserved(frame, target.value))
-        if isinstance(owner, Instance | Native):
+        if isinstance(owner, (Instance, Native)):
             symbol = f"{(owner.cls if isinstance(owner, Instance) else owner).symbol}.{target.name}"
             use = frame, node, frame.guards, owner.package, symbol, ""
             self._add(Store(*use, owner, target.name, value, node.value, self._locals))
@@ -169,7 +195,7 @@ class Surveyor:
         found = [formal.default for formal in header.formals]
         if self._runs_annotations:
             found += [header.returns, *(formal.annotation for formal in header.formals)]
-        return (node for node in found if node is not None and not isinstance(node, nodes.Name | nodes.Literal))
+        return (node for node in found if node is not None and not isinstance(node, (nodes.Name, nodes.Literal)))
 
     def _class(self, frame: Frame, node: nodes.ClassDef, guards: Guards) -> None:
         for argument in node.arguments:
@@ -189,7 +215,7 @@ class Surveyor:
 
 def _callee_place(node: nodes.Call, target: Value) -> int | None:
     """Where a function is passed, with its arguments after it, to something that calls it."""
-    if not isinstance(target, External | Unknown) or target.package or any(a.stars for a in node.arguments[:2]):
+    if not isinstance(target, (External, Unknown)) or target.package or any(a.stars for a in node.arguments[:2]):
         return None
     if last_name(node) == "submit" and re.search(r"(?i)executor|pool", dotted(node.function)):
         return 0

@@ -114,7 +114,7 @@ class _File:
         if catches(use.guards.caught, exception):
             return None
         then = self._sound(use, uses_in) if moved else None
-        was_sound = then is not None and objection.opaque <= evidence.presumed_by(then)
+        was_sound = then is not None and evidence.settles(then, use, objection)
         callee = moved[0] if was_sound else _refuser(use)
         is_doubtful = objection.doubt or objection.is_stubbed or isinstance(use, Unpacking)
         if callee not in involved or (is_doubtful and not was_sound) or objection.excuse():
