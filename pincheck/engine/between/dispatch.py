@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
+from msgspec.structs import replace
+
 from pincheck.engine.between.walk import Entry, entries
 from pincheck.flow import attributes, classes
-from pincheck.flow.objects import Arguments, Instance, Type
+from pincheck.flow.objects import Instance, Type
 from pincheck.flow.values import force
 
 T = TypeVar("T")
@@ -41,8 +43,6 @@ class Dispatch(Generic[T]):
 def _overrides(entry: Entry, instance: Instance) -> Iterator[Entry]:
     name, given = entry.function.name, entry.arguments
     if classes.defining_function(instance.cls, name) is not entry.function:
-        rest = Arguments(
-            given.positional[1:], given.keywords, given.possible, given.more_positional, given.more_keywords
-        )
+        rest = replace(given, positional=given.positional[1:])
         member = attributes.find(instance, name)
         yield from entries(member.getter or force(member.value), rest)

@@ -4,17 +4,29 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from pincheck.api.provider import Provider
+from pincheck.api.sites import STAR
+from pincheck.flow.frame import Frame
 from pincheck.python.file import PythonFile
-from pincheck.python.nodes import Assign, Attribute, Call, ClassDef, Expression, Import, Name, Operation
+from pincheck.python.nodes import Assign, Attribute, Call, ClassDef, Expression, Import, Name, Node, Operation
 from pincheck.python.walk import names_bound, statements_in, subexpressions
 
+_ANY = STAR.encode()
 _WORD = re.compile(rb"[A-Za-z_]\w*")
 _IMPORTED = re.compile(rb" import +(\([^)]*|(?:.*\\\r?\n)*.*)")
 _STORE = re.compile(rb"self\.(\w+) *(?::|=(?!=))(.*)")
 
 
-def words_in(file: PythonFile, start: int, end: int) -> set[bytes]:
-    return set(_WORD.findall(file.data, start, end))
+def holds(file: PythonFile, node: Node, words: set[bytes]) -> bool:
+    marks = getattr(node, "decorators", ())
+    start = marks[0].start if marks else node.start
+    return _ANY in words or not words.isdisjoint(_WORD.findall(file.data, start, node.end))
+
+
+def may_touch(frame: Frame, definition: Node, words: set[bytes]) -> bool:
+    """A nested function may through its closure, and a method through the bases of its class."""
+    owner = frame.home.owner
+    inherits = owner is not None and owner.symbol.rpartition(".")[2].encode() in words
+    return frame.function is not None or inherits or holds(frame.file, definition, words)
 
 
 def foreign_words(
@@ -32,14 +44,14 @@ def foreign_words(
             names = set(_bound(file, roots, shared, provider.roots))
             if names or any(name in roots for name in imports[path]):
                 found[path] = names
-                shared |= names
+                shared |= names - {STAR}
         added = shared - before
-        pending = [path for path, words in taken.items() if not added.isdisjoint(words)]
+        pending = [path for path, words in taken.items() if (added and STAR in words) or not added.isdisjoint(words)]
     return {path: _with_attributes(provider.file(path), {*names, *roots}) for path, names in found.items()}
 
 
 def _imported_words(data: bytes) -> set[str]:
-    return {word.decode() for word in _WORD.findall(b" ".join(_IMPORTED.findall(data)))}
+    return {word.decode() for word in re.findall(rb"\w+|\*", b" ".join(_IMPORTED.findall(data)))}
 
 
 def _bound(file: PythonFile, roots: Collection[str], shared: Collection[str], own: Collection[str]) -> Iterator[str]:
@@ -48,7 +60,11 @@ def _bound(file: PythonFile, roots: Collection[str], shared: Collection[str], ow
     for node in statements_in(file.outline.statements):
         if isinstance(node, Import):
             top = "" if node.level else node.module.partition(".")[0]
-            is_foreign = top in roots or (node.name in shared and (not top or top in own))
+            is_own = not top or top in own
+            is_foreign = top in roots or (is_own and node.name in shared)
+            if is_own and node.name == STAR:
+                names.update(passed := [name for name in shared if file.mentions(name)])
+                yield from passed
         elif isinstance(node, ClassDef):
             is_foreign = any(_head(argument.value) in names for argument in node.arguments) or any(
                 isinstance(inner, Name) and inner.id in names

@@ -10,22 +10,25 @@ from msgspec.structs import replace
 from pincheck.checks.dependency_broken import Link
 from pincheck.engine.between.breaks import Break, Reached
 from pincheck.engine.between.dispatch import Dispatch
+from pincheck.engine.between.mentions import foreign_words
 from pincheck.engine.between.stage import Stage
-from pincheck.engine.between.walk import Entry, Event, Walker
+from pincheck.engine.between.walk import Entry, Event, ProjectWalker, Walker
 from pincheck.engine.code import Code
 from pincheck.engine.workers import room
 from pincheck.flow.guards import catches
 from pincheck.flow.modules import Module
 from pincheck.flow.objects import Function, Instance, Type
 from pincheck.flow.values import Const, Value, identity, peek
-from pincheck.model.errors import NoVerdictError
 
 _MOST_VISITS = 6
 """To one function, each with other arguments."""
+_LONGEST_DETOUR = 4
+"""Calls in a row, in a package that does not import a caller, from the last one that was given an object of one."""
 
 
 class _Step(Struct, frozen=True):
     event: Event
+    target: Module | Entry
     before: "_Step | None"
     is_presumed: bool = False
     """Whether a call on the way goes to an override only because its class is instantiated somewhere."""
@@ -58,28 +61,39 @@ class _Search:
         self._found: dict[Break, _Step] = {}
 
     def run(self) -> list[Reached]:
-        for path in filter(self._code.may_use_pins, self._code.paths):
-            # A file of the project that cannot be read is reported by the check of its own uses.
-            with suppress(NoVerdictError):
-                self._visit(self._session.module(self._session.world.of_file(path)), frozenset(), None)
+        self._start()
         while self._queue and len(self._found) < len(self._breaks):
-            step = self._queue.popleft()
-            assert step.event.target is not None
-            self._visit(step.event.target, step.event.caught, step)
+            self._visit(self._queue.popleft())
         reached = (Reached(each, tuple(dict.fromkeys(step.chain()))) for each, step in self._found.items())
         return [each for each in reached if not self._is_shimmed(each.broken)]
 
-    def _visit(self, target: Module | Entry, caught: frozenset[str], step: _Step | None) -> None:
+    def _start(self) -> None:
+        code, session = self._code, self._session
+        imports = {path: each.imports for path, each in code.sketches.items() if not each.problem}
+        roots = {name for package in self._leading for name in self._stage.roots(package)}
+        for path, words in foreign_words(code.provider, imports, roots).items():
+            scope = session.module(session.world.of_file(path)).source
+            assert scope is not None
+            walker = ProjectWalker(scope, words)
+            with suppress(RecursionError):
+                walker.load()
+            self._follow(walker, [], None)
+
+    def _visit(self, step: _Step) -> None:
+        target = step.target
         module = target if isinstance(target, Module) else target.function.scope.module
         if module.source is None:
             return
         here = self._by_file.get((module.package, module.source.file.path), [])
-        walker = Walker(module.source, {each.site[1:] for each in here}, caught)
+        walker = Walker(module.source, {each.site[1:] for each in here}, step.event.caught)
         with suppress(RecursionError):
             if isinstance(target, Module):
                 walker.load()
             else:
                 walker.call(target)
+        self._follow(walker, here, step)
+
+    def _follow(self, walker: Walker, here: Sequence[Break], step: _Step | None) -> None:
         for cls in walker.made:
             self._presume(self._dispatch.made(cls))
         for event in walker.events:
@@ -87,12 +101,13 @@ class _Search:
                 site = event.node.start, event.node.end
                 self._arrive([each for each in here if each.site[1:] == site], event.caught, step)
             else:
-                self._take(_Step(event, step, step is not None and step.is_presumed))
+                self._take(_Step(event, event.target, step, step is not None and step.is_presumed))
 
     def _take(self, step: _Step) -> None:
-        target, caught = step.event.target, step.event.caught
-        assert target is not None
-        if self._is_new(target, caught, step.is_presumed):
+        target, caught = step.target, step.event.caught
+        if isinstance(target, Module):
+            self._loaded.add(target.provider)
+        if self._may_lead(step) and self._is_new(target, caught, step.is_presumed):
             self._queue.append(step)
         if isinstance(target, Entry):
             self._arrive(self._overrides(target.function), caught, step)
@@ -100,7 +115,7 @@ class _Search:
 
     def _presume(self, calls: Iterator[tuple[Entry, _Step]]) -> None:
         for entry, call in list(calls) if any(each.was_sound for each in self._breaks) else ():
-            self._take(_Step(replace(call.event, target=entry), call.before, True))
+            self._take(replace(call, target=entry, is_presumed=True))
 
     def _overrides(self, function: Function) -> list[Break]:
         here = self._by_file.get((function.package, function.file.path), ())
@@ -112,12 +127,23 @@ class _Search:
             if step and not is_caught and (each.was_sound or not step.is_presumed):
                 self._found.setdefault(each, step)
 
+    def _may_lead(self, step: _Step) -> bool:
+        """A package that does not import the callers comes to them only through objects that they hand it."""
+        detour: _Step | None = step
+        for _ in range(_LONGEST_DETOUR):
+            if detour is None:
+                break
+            target = detour.target
+            if isinstance(target, Module) or target.function.package in self._leading:
+                return detour is step and (not isinstance(target, Module) or target.package in self._leading)
+            if any(peek(value).package in self._leading for value in target.arguments.values):
+                return True
+            detour = detour.before
+        return False
+
     def _is_new(self, target: Module | Entry, caught: frozenset[str], is_presumed: bool) -> bool:
         excused = frozenset(name for name in self._exceptions if name and catches(caught, name))
-        package = target.package if isinstance(target, Module) else target.function.package
-        if isinstance(target, Module):
-            self._loaded.add(target.provider)
-        if package not in self._leading or excused == self._exceptions:
+        if excused == self._exceptions:
             return False
         place = target if isinstance(target, Module) else target.function.node
         seen = self._visits.setdefault(
@@ -135,12 +161,12 @@ class _Search:
 
 
 def _leading(stage: Stage, breaks: Sequence[Break]) -> set[str]:
-    """The packages that a path to a break may go through. A callee may call its caller's methods back."""
+    """The packages that have the breaks, and those that import them."""
     found = {each.caller for each in breaks}
     callees = {package: stage.callees(package) for package in stage.opened}
     while more := {package for package, each in callees.items() if not found.isdisjoint(each)} - found:
         found |= more
-    return found | {each.callee for each in breaks}
+    return found
 
 
 def _context(entry: Entry) -> Hashable:

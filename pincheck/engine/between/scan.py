@@ -7,7 +7,7 @@ from functools import cache, partial
 from pincheck.checks import _evidence as evidence
 from pincheck.checks import name_missing
 from pincheck.engine.between.breaks import Break
-from pincheck.engine.between.mentions import foreign_words, words_in
+from pincheck.engine.between.mentions import foreign_words, holds, may_touch
 from pincheck.engine.between.stage import Pair, Stage
 from pincheck.engine.workers import in_parallel
 from pincheck.flow import imports
@@ -21,7 +21,6 @@ from pincheck.flow.session import Session
 from pincheck.flow.trace import Raises
 from pincheck.flow.values import Value, force
 from pincheck.python import nodes
-from pincheck.python.file import PythonFile
 from pincheck.uses.definitions import signatures_of, value_of
 from pincheck.uses.survey import Surveyor
 from pincheck.uses.use import Invocation, Key, Reference, Unpacking, Use
@@ -67,15 +66,8 @@ class _Narrow(Surveyor):
             super().called(frame, node, callee, arguments, origins, result)
 
     def defined(self, frame: Frame, node: nodes.FunctionDef | nodes.ClassDef | nodes.Lambda) -> None:
-        owner: Type | None = frame.home.owner
-        inherits = owner is not None and owner.symbol.rpartition(".")[2].encode() in self._words
-        if frame.function or inherits or _holds(frame.file, node, self._words):
+        if may_touch(frame, node, self._words):
             super().defined(frame, node)
-
-
-def _holds(file: PythonFile, node: nodes.Node, words: set[bytes]) -> bool:
-    marks = getattr(node, "decorators", ())
-    return not words.isdisjoint(words_in(file, marks[0].start if marks else node.start, node.end))
 
 
 class _File:
@@ -87,7 +79,7 @@ class _File:
 
     def breaks(self) -> Iterator[Break]:
         for statement in self.file.outline.statements:
-            if isinstance(statement, nodes.Import) or _holds(self.file, statement, self._words):
+            if isinstance(statement, nodes.Import) or holds(self.file, statement, self._words):
                 uses_in = cache(partial(self._survey, statement))
                 with suppress(RecursionError):
                     uses = uses_in(self._stage.alone().session).values()

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pincheck.api import stdlib
+from pincheck.engine.between.mentions import holds, may_touch
 from pincheck.flow import attributes, bodies, classes, imports
 from pincheck.flow.frame import Frame, Guards
 from pincheck.flow.guards import catches
@@ -57,17 +59,13 @@ class Walker(Surveyor):
         self.made: list[Type] = []
         """The classes that it instantiates."""
         self._watched, self._caught = watched, caught
-        self._is_project = scope.module.provider.is_project
         self._foreign = 0
         self._is_optional = False
 
     def load(self) -> None:
-        """Any function of the project may be called, so its bodies run too."""
         for statement in self._scope.block:
             frame = Frame(self._scope, statement.start)
             self.run(frame, (statement,))
-            while self._is_project and self.pending:
-                self.enter(*self.pending.pop())
             if not frame.alive:
                 return
 
@@ -89,7 +87,7 @@ class Walker(Surveyor):
         """A test that a package makes as it loads is about the machine, so neither side is known to run."""
         if self._is_optional and not self._may_fail_to_import(frame):
             self._is_optional = False
-        is_open = frame.undecided and frame.function is None and not self._is_project
+        is_open = frame.undecided and frame.function is None and self._own
         return not (frame.guards.reason or is_open or self._is_optional)
 
     def _may_fail_to_import(self, frame: Frame) -> bool:
@@ -121,8 +119,6 @@ class Walker(Surveyor):
         self, frame: Frame, node: nodes.Call, callee: Value, arguments: Arguments, origins: list[int], result: Value
     ) -> None:
         target = force(callee)
-        if self._is_project and target.package:
-            arguments = _settled(arguments)
         self._note(frame, node, target.package, entries(target, arguments))
         if isinstance(target, Type) and self._runs(frame):
             self.made.append(target)
@@ -152,11 +148,30 @@ class Walker(Surveyor):
         """An override is reached when it is called."""
 
 
-def _settled(arguments: Arguments) -> Arguments:
-    """So that the tests in the callee can tell what the project passes."""
-    positional = [force(value) for value in arguments.positional]
-    keywords = {name: force(value) for name, value in arguments.keywords.items()}
-    return Arguments(positional, keywords, arguments.possible, arguments.more_positional, arguments.more_keywords)
+class ProjectWalker(Walker):
+    """Any function of the project may be called, so each that holds one of the words is run."""
+
+    def __init__(self, scope: Namespace, words: set[bytes]) -> None:
+        super().__init__(scope, set(), frozenset())
+        self._words = words
+
+    def load(self) -> None:
+        for statement in self._scope.block:
+            if holds(self._scope.file, statement, self._words) or isinstance(statement, nodes.Import):
+                self.survey(statement)
+
+    def defined(self, frame: Frame, node: nodes.FunctionDef | nodes.ClassDef | nodes.Lambda) -> None:
+        if may_touch(frame, node, self._words):
+            super().defined(frame, node)
+
+    def called(
+        self, frame: Frame, node: nodes.Call, callee: Value, arguments: Arguments, origins: list[int], result: Value
+    ) -> None:
+        """The arguments are worked out now, so that the tests in the callee can tell what they are."""
+        if force(callee).package:
+            keywords = {name: force(value) for name, value in arguments.keywords.items()}
+            arguments = replace(arguments, positional=list(map(force, arguments.positional)), keywords=keywords)
+        super().called(frame, node, callee, arguments, origins, result)
 
 
 def _loaded(*values: Value) -> Iterator[Module]:

@@ -72,6 +72,20 @@ REACHED = {
     "override": ("import base\nclass C(base.Client):\n    def label(self): ...", "import top\ntop.C().show()"),
     "swapped arguments": ("import base\ndef f(a, b): base.copy(a, b)", "import top\ntop.f(1, 2)"),
     "longer result": ("import base\ndef f():\n    a, b = base.pair()", "import top\ntop.f()"),
+    "second name of a package": (
+        {
+            "top/__init__.py": "try: from .packages.base import old\nexcept ImportError: from base import old",
+            "top/packages.py": "import sys\nfor n in ['base']: sys.modules[f'top.packages.{n}'] = __import__(n)",
+        },
+        "import top",
+    ),
+    "star imports": (
+        {
+            "top/__init__.py": "from .compat import *\ndef f(): Client(proxies=1)",
+            "top/compat.py": "from base import Client",
+        },
+        "from top import *\ndef main(): f()",
+    ),
     "wrong exception caught": (FUNCTION, "import top\ntry: top.f()\nexcept KeyError: pass"),
     "guard that now holds": ("import base\nif base.__version__ >= '2': base.old()", "import top"),
 }
