@@ -66,6 +66,11 @@ def holds(kind: str, key: str, *, derived: bool = True) -> bool:
     return os.path.exists(_path(kind, key, derived))
 
 
+def is_writable() -> bool:
+    """Only once something has been stored."""
+    return os.access(directory() / _OWN_FOLDER, os.W_OK)
+
+
 def load_recent(kind: str, key: str, seconds: float) -> bytes | None:
     """What `store_dated` kept, if that was no longer ago than this."""
     entry = load(kind, key, derived=False)

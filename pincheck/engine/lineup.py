@@ -52,9 +52,14 @@ class Lineup:
     def _plain(self) -> list[tuple[str, str]]:
         return [(package, package.replace("-", "")) for package in self.revisions]
 
+    def likely(self) -> list[Revision]:
+        """The pins that are named like an import."""
+        return [self.revisions[p] for name in sorted(self.imported) for p in self.named_like(name)[:1]]
+
     def prepare(self) -> None:
-        """Open what the project imports, side by side."""
-        self.shelf.attempt_all(self.revisions[p] for name in self.imported for p in self.named_like(name)[:1])
+        """Open what the project imports, side by side. An import that no pin is named like may be in any."""
+        is_clear = all(self.named_like(name) or self.has_library(name) for name in self.imported)
+        self.shelf.attempt_all([*self.likely(), *(() if is_clear else self.revisions.values())])
         for name in sorted(self.imported):
             self.owners(name)
 

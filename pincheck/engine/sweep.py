@@ -44,11 +44,15 @@ def sweep(code: Code, trials: Sequence[Trial], context: object, progress: Callab
     if is_changed:
         from pincheck.engine.units import Checker
 
-        for lineup in lineups if imports else ():
-            lineup.prepare()
         checker = Checker(code, trials, memory.files, [*edited, *removed], imports)
+        stale = checker.stale()
+        if imports:
+            from pincheck.engine.opening import open_pins
+
+            open_pins(lineups, stale)
+        progress(f"checking {len(stale):,} files")
         memory.imported, memory.files = code.imported, {p: f for p, f in memory.files.items() if p not in removed}
-        problems += _update(memory, checker, shelf, revisions, progress)
+        problems += _update(memory, checker, stale, shelf, revisions)
     outcome = total(memory.files[path].outcome for path in digests)
     outcome.problems += [*problems, *(problem for lineup in lineups for problem in lineup.problems.values())]
     if is_changed and not outcome.problems:
@@ -57,7 +61,7 @@ def sweep(code: Code, trials: Sequence[Trial], context: object, progress: Callab
 
 
 def _update(
-    memory: _Memory, checker: "Checker", shelf: Shelf, revisions: list[Revision], progress: Callable[[str], None]
+    memory: _Memory, checker: "Checker", stale: dict[str, int], shelf: Shelf, revisions: list[Revision]
 ) -> list[str]:
     from pincheck.engine.workers import in_parallel
 
@@ -67,8 +71,6 @@ def _update(
         return _Memory(held, files), [p for lineup in lineups_of(checker.trials) for p in lineup.problems.values()]
 
     problems: list[str] = []
-    stale = checker.stale()
-    progress(f"checking {len(stale):,} files")
     for part, more in in_parallel(check, stale):
         memory.held |= part.held
         memory.files |= part.files

@@ -105,6 +105,7 @@ class Checker:
             units = (self._aligned.get(path) or _unpacked(self._known[path])) if path in self._known else []
             units = units or _units(file)
             masks = list(self._judge(file, units))
+            file.drop_syntax()
         except NoVerdictError as error:
             return Checked(digest, Outcome(problems=[str(error)]))
         except RecursionError:

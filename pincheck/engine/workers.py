@@ -3,21 +3,22 @@
 import gc
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from pincheck.model.errors import NoVerdictError
-from pincheck.model.limits import RARE_COLLECTIONS
+from pincheck.model.limits import MIB, RARE_COLLECTIONS
 
 T = TypeVar("T")
 
 _BYTES_PER_WORKER = 150_000
 """Below this, another process costs more than it saves."""
 _MOST_WORKERS = 8
-_BATCHES_PER_WORKER = 12
+_BATCHES_PER_WORKER = 32
+_MEMORY_PER_WORKER = 128 * MIB
+"""The evaluator remembers all that it has met, so a worker that has grown by this much gives way to a fresh one."""
 _FRAMES = 6_000
-_inherited: list[Callable[[Sequence[str]], Any]] = []
 
 
 @contextmanager
@@ -33,49 +34,69 @@ def room() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def in_parallel(work: Callable[[Sequence[str]], T], sizes: Mapping[str, int]) -> list[T]:
-    """Call `work` on batches of the paths. Neighbours stay together, because they read the same modules."""
+def workers_for(sizes: Mapping[str, int]) -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-    workers = min(cores, _MOST_WORKERS, sum(sizes.values()) // _BYTES_PER_WORKER, len(sizes))
+    return min(cores, _MOST_WORKERS, sum(sizes.values()) // _BYTES_PER_WORKER, len(sizes))
+
+
+def aside(work: Callable[[], T], chores: Iterator[None]) -> T:
+    """Do the work in another process, and here as many steps of the chores as fit in that time."""
+    from pincheck.engine.fork import Fork
+
+    fork = Fork(work)
+    try:
+        fork.ask()
+        with room():
+            for _ in chores:
+                if fork.pipe.poll():
+                    break
+        return fork.answer()
+    finally:
+        fork.end()
+
+
+def in_parallel(work: Callable[[Sequence[str]], T], sizes: Mapping[str, int]) -> list[T]:
+    """Call `work` on batches of the paths. The results come in the order of the paths."""
     with room():
-        if workers < 2:
+        if (workers := workers_for(sizes)) < 2:
             return [work(list(sizes))]
-        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        _inherited.append(work)
-        try:
-            with ProcessPoolExecutor(workers, get_context("fork"), _end_with_parent) as pool:
-                return list(pool.map(_work, _batches(sizes, workers * _BATCHES_PER_WORKER)))
-        except BrokenExecutor:
-            raise NoVerdictError(
-                "a worker was killed, perhaps at the memory limit. Give the run more, or use --only."
-            ) from None
-        finally:
-            _inherited.pop()
+        return _spread(work, _batches(sizes, workers * _BATCHES_PER_WORKER), workers)
 
 
-def _work(paths: Sequence[str]) -> Any:
-    return _inherited[-1](paths)
+def _spread(work: Callable[[Sequence[str]], T], batches: list[list[str]], workers: int) -> list[T]:
+    """Each worker has its own stretch of batches, because neighbours read the same modules. Then it helps another."""
+    from pincheck.engine.fork import Fork, answering
 
+    stretches = [deque(range(len(batches) * n // workers, len(batches) * (n + 1) // workers)) for n in range(workers)]
+    busy: dict[Fork[T], tuple[deque[int], int]] = {}
+    results: dict[int, T] = {}
 
-def _end_with_parent() -> None:
-    import signal
-    from multiprocessing import parent_process
-    from threading import Thread
+    def employ(fork: Fork[T], own: deque[int]) -> None:
+        busy[fork] = own, own.popleft() if own else max(stretches, key=len).pop()
+        fork.ask(batches[busy[fork][1]])
 
-    def watch() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    Thread(target=watch, daemon=True).start()
+    try:
+        for stretch in filter(None, stretches):
+            employ(Fork(work), stretch)
+        while busy:
+            for fork in answering(busy):
+                stretch, number = busy[fork]
+                results[number] = fork.answer()
+                if any(stretches) and fork.grown < _MEMORY_PER_WORKER:
+                    employ(fork, stretch)
+                    continue
+                del busy[fork]
+                fork.end()
+                if any(stretches):
+                    employ(Fork(work), stretch)
+    finally:
+        for fork in busy:
+            fork.end()
+    return [results[number] for number in range(len(batches))]
 
 
 def _batches(sizes: Mapping[str, int], count: int) -> list[list[str]]:
-    """The largest first, so that no worker ends long after the others."""
-    share, filled = sum(sizes.values()) / count, 0
+    share, filled = min(sum(sizes.values()) / count, _BYTES_PER_WORKER), 0
     batches: list[list[str]] = [[]]
     for path, size in sizes.items():
         if filled >= share:
@@ -83,4 +104,4 @@ def _batches(sizes: Mapping[str, int], count: int) -> list[list[str]]:
             filled = 0
         batches[-1].append(path)
         filled += size
-    return sorted(batches, key=lambda batch: -sum(map(sizes.__getitem__, batch)))
+    return batches

@@ -17,8 +17,9 @@ from pincheck.model.errors import NoVerdictError
 from pincheck.model.span import Span
 from pincheck.model.text import decode, encoding_of
 from pincheck.python.expressions import lower, lower_formals, lower_optional, parts
-from pincheck.python.nodes import Block, Expression, FunctionDef, Header, Node, Outline
+from pincheck.python.nodes import Block, ClassDef, Expression, FunctionDef, Header, Node, Outline
 from pincheck.python.statements import Lowering
+from pincheck.python.walk import statements_in
 
 SUFFIXES = (".py", ".ipynb")
 _CACHED_FROM = 4_000
@@ -55,7 +56,8 @@ class PythonFile:
                 if "unknown encoding" in str(error):
                     raise NoVerdictError(f"{path} cannot be read: {error}. Mend its coding line.") from None
                 text = decode(content)
-        self.data = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace")
+        data = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace")
+        self.data = content if data == content else data  # Most files are then held once.
         self._lowering = Lowering(self.data)
         self._headers: dict[int, Header] = {}
         self._bodies: dict[int, Block] = {}
@@ -89,6 +91,22 @@ class PythonFile:
         if function.start not in self._bodies:
             self._bodies[function.start] = self._lowering.block(self._syntax(function).child_by_field_name("body"))
         return self._bodies[function.start]
+
+    def lower_all(self) -> None:
+        """Lower every function now, which lets the syntax tree go."""
+        pending = [self.outline.statements]
+        while pending:
+            for statement in statements_in(pending.pop()):
+                if isinstance(statement, FunctionDef):
+                    self.header(statement)
+                    pending.append(self.body(statement))
+                elif isinstance(statement, ClassDef):
+                    pending.append(statement.body)
+        self.drop_syntax()
+
+    def drop_syntax(self) -> None:
+        """A syntax tree is large. A function that is asked for later is parsed again by itself."""
+        self._lowering.functions.clear()
 
     def _syntax(self, function: FunctionDef) -> Syntax:
         if function.start not in self._lowering.functions:

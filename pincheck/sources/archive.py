@@ -141,16 +141,16 @@ class ArchiveTree:
         with self._memo.lock(("batch", number)):
             data = self._batches.get(number) or cache.load("batches", self._batch_key(number), derived=False)
             if not data and next(self._misses) == _MISSES_BEFORE_READING_AHEAD:
-                self._read_ahead()
+                self.read_ahead()
                 data = self._batches.get(number)
             return self._remember(number, data or self._fetch([number])[number])
 
-    def _read_ahead(self) -> None:
+    def read_ahead(self) -> None:
         """Each miss waits for the server, so a package in wide use has all its modules brought side by side."""
         members, spans = self._members(), self._table().batches
         paths = [path for path in members if path.endswith(PYTHON) and "/tests/" not in path]
         size = sum(spans[number][1] - spans[number][0] for number in {members[path].batch for path in paths})
-        if size <= max(_READ_AHEAD, spans[-1][1] // 25):
+        if spans and size <= max(_READ_AHEAD, spans[-1][1] // 25):
             self.prefetch(paths)
 
     def _remember(self, number: int, data: bytes) -> bytes:
