@@ -60,11 +60,6 @@ def _not_a_file(parent: modules.Module, name: str) -> Value:
     aliases = source is not None and (b"sys.modules" in source.data or b"meta_path" in source.data)
     if not isinstance(member, Missing) and (aliases or not parent.location.folders):
         return force(member)
-    if source and aliases and b"meta_path" not in source.data and b"__import__(" in source.data:
-        # It lists other packages, to give them a second name under its own.
-        is_listed = any(f"{quote}{name}{quote}".encode() in source.data for quote in "'\"")
-        if is_listed and isinstance(other := parent.session.top(name), modules.Module):
-            return other
     doubt = parent.doubt if parent.location.is_namespace or parent.hidden else ""
     if aliases or not (parent.location.folders or parent.declarations) or parent.provider.is_project:
         doubt = modules.DYNAMIC

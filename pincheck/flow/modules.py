@@ -211,7 +211,13 @@ class Module(Value):
             return typed, ""
         if self.hidden and not self.stub:
             return Unread(self.hidden, self.package), ""
-        return Missing(self, name, self.package, self.doubt), ""
+        return self.session.top(name) if self._adopts(name) else Missing(self, name, self.package, self.doubt), ""
+
+    def _adopts(self, name: str) -> bool:
+        """Whether it lists another package, to give that a second name under its own."""
+        data = self.source.file.data if self.source else b""
+        is_listed = any(f"{quote}{name}{quote}".encode() in data for quote in "'\"")
+        return is_listed and b"sys.modules[" in data and b"__import__(" in data and b"meta_path" not in data
 
     def _loaded_binaries(self) -> list[Module]:
         """A compiled module may add names to a package that does little but import it."""

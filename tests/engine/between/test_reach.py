@@ -124,6 +124,10 @@ SOUND = {
     "flag": "import base\nNEW = base.__version__ >= '2'\ndef f():\n    if NEW: return\n    base.old()\nf()",
     "feature test": "import base\nif hasattr(base, 'old'): base.old()",
     "own shim": "import base\nbase.old = print\ndef f(): base.old()\nf()",
+    "second name of a package": {
+        "top/__init__.py": "import base\nfrom . import packages\npackages.base.Client()",
+        "top/packages.py": "import sys\nfor n in ['base']: sys.modules[f'top.packages.{n}'] = __import__(n)",
+    },
     "own tests": {"top/__init__.py": "", "top/tests/test_a.py": "from base import old"},
     "fault within one package": "import base\ndef g(): ...\ndef f(): g(base)\nf()",
 }
