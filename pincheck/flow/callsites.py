@@ -5,7 +5,18 @@ from __future__ import annotations
 import re
 
 from pincheck.api.sites import MUTATORS
-from pincheck.flow import bodies, calls, containers, expressions, foreign, intrinsics, operators, session, statements
+from pincheck.flow import (
+    bodies,
+    calls,
+    containers,
+    expressions,
+    foreign,
+    intrinsics,
+    operators,
+    session,
+    statements,
+    tuples,
+)
 from pincheck.flow.frame import Frame
 from pincheck.flow.memo import LEDGER
 from pincheck.flow.objects import Arguments, Function, Subclass, Super, Type, core
@@ -148,6 +159,8 @@ def _invoke(frame: Frame, node: Call, callee: Value, arguments: Arguments, how: 
         return foreign.result(frame, node, name, arguments)
     if name in ("builtins.hasattr", "builtins.getattr") and (frame.observer or frame.function is None):
         how = force  # It may be a guard, which is worth inferring its subject for.
+    if name in tuples.MAKERS:
+        return tuples.named_tuple(frame, node, arguments)
     if name in intrinsics.KNOWN or isinstance(target, External):
         return intrinsics.call(frame.session, name, arguments, None, how)
     if isinstance(target, containers.Method):

@@ -126,7 +126,7 @@ def _initialise(session: Session, cls: Type, instance: Instance, arguments: Argu
             return UNKNOWN
         return calls.invoke(session, Native(cls.symbol, cls.package, [Signature(())]), arguments, trace)
     method = force(found[1])
-    if isinstance(method, Unknown) and new is not None:
+    if isinstance(method, (Unknown, Native)) and new is not None:
         return UNKNOWN
     with calls.doubting(trace, doubt):
         return calls.invoke(

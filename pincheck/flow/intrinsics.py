@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from pincheck.flow import annotations as annotated
 from pincheck.flow import attributes, calls, classes, conditions, containers, imports, modules, operators, protocols
-from pincheck.flow.containers import OPAQUE, constant
+from pincheck.flow.containers import constant
 from pincheck.flow.objects import (
     Arguments,
     Bound,
@@ -43,7 +43,6 @@ from pincheck.flow.values import (
     peek,
     present,
 )
-from pincheck.model.signature import Kind, Parameter, Signature
 
 if TYPE_CHECKING:
     from pincheck.flow.session import Session
@@ -281,16 +280,6 @@ def _signature(call: Invocation) -> Value:
     )
 
 
-def _named_tuple(call: Invocation) -> Value | None:
-    names: Any = constant(call.at(1, "field_names"))
-    if names is OPAQUE or call.arguments.keywords:
-        return None
-    names = names.replace(",", " ").split() if isinstance(names, str) else names
-    if not isinstance(names, (list, tuple)) or not all(isinstance(name, str) for name in names):
-        return None
-    return Native(str(constant(call.at(0))), "", [Signature(tuple(Parameter(name, Kind.EITHER) for name in names))])
-
-
 def _variable(call: Invocation) -> Value:
     return annotated.Variable(str(constant(call.at(0))), call.arguments.get(-1, "bound"))
 
@@ -329,7 +318,6 @@ KNOWN: dict[str, Callable[[Invocation], Value | None]] = {
     "builtins.type": _type,
     "builtins.dir": _signature,
     "contextlib.closing": lambda call: Items("context", (call.arguments.get(0),)),
-    "collections.namedtuple": _named_tuple,
     "functools.cached_property": _descriptor,
     "functools.wraps": lambda _: _IDENTITY,
     "functools.partial": _partial,

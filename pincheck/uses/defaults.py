@@ -29,7 +29,7 @@ def differ(old: Place, new: Place) -> bool:
         return False
     if before[0] is None and after[0] is None:
         return False
-    if None in (before[0], after[0]) and len(before) == len(after) == 1 and isinstance(before[0] or after[0], tuple):
+    if before == [None] and isinstance(after[0], tuple) and after[0][:1] == ("name",):
         return False  # None most often stood for that very class or function.
     are_nothing = all(meanings[-1] in (None, _EMPTY) for meanings in (before, after))
     return not are_nothing and not any(meaning in after for meaning in before)
@@ -66,7 +66,7 @@ def _find_meanings(place: Place) -> list[object]:
         frame = Frame(function.scope.enclosing())
         replacements = [expressions.evaluate(frame, node) for node in _replacements(function, formal.name)]
         default = force(bodies.default_of(function, formal))
-        is_placeholder = not isinstance(default, Const) or default.value is None
+        is_placeholder = _meaning(default) in (None, containers.OPAQUE) or isinstance(default, Instance)
         values = [default, *(replacements if is_placeholder else ())]
         if _SENTINEL.search(place.signature.parameters[place.index].default or "") and not isinstance(default, Const):
             values = replacements

@@ -15,7 +15,13 @@ def follow(session: Session, callee: Value, arguments: Arguments) -> Trace:
             return _trace(session, callee, arguments, values, True)
         return trace
 
-    return shared(session.memo, ("trace", identity(callee), arguments.shape), arguments.values, compute, lambda _: True)
+    return shared(
+        session.memo,
+        ("trace", identity(callee), getattr(callee, "reason", ""), arguments.shape),
+        arguments.values,
+        compute,
+        lambda _: True,
+    )
 
 
 def _trace(session: Session, callee: Value, arguments: Arguments, values: list[Value], thorough: bool) -> Trace:
