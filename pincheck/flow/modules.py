@@ -286,6 +286,7 @@ class Module(Value):
         is_filled = any(not module.declarations for module in self._loaded_binaries())
         is_filled |= any(f"modules[{q}{self.symbol}{q}]".encode() in self.source.file.data for q in "'\"")
         is_filled |= f"setattr({self.symbol.rpartition('.')[2]},".encode() in self.source.file.data
+        is_filled |= b"ModuleType):" in self.source.file.data and b"sys.modules[" in self.source.file.data
         if self.provider.is_project or is_filled or _MAKES_NAMES.search(self.source.file.data):
             return DYNAMIC
         inherited = (m.doubt for m in self.starred() if isinstance(m, Module) and not imports.exports_exactly(m))

@@ -11,6 +11,7 @@ from pincheck.engine.between.mentions import foreign_words, holds, may_touch
 from pincheck.engine.between.stage import Pair, Stage
 from pincheck.engine.workers import in_parallel
 from pincheck.flow import imports
+from pincheck.flow.classes import Class
 from pincheck.flow.frame import Frame
 from pincheck.flow.guards import catches
 from pincheck.flow.memo import remember
@@ -108,7 +109,7 @@ class _File:
         then = self._sound(use, uses_in) if moved else None
         was_sound = then is not None and evidence.settles(then, use, objection)
         callee = moved[0] if was_sound else _refuser(use)
-        is_doubtful = objection.doubt or objection.is_stubbed or isinstance(use, Unpacking)
+        is_doubtful = objection.doubt or objection.is_stubbed or isinstance(use, Unpacking) or _is_listed(use)
         if callee not in involved or (is_doubtful and not was_sound) or objection.excuse():
             return None
         by_source = uses_in(use.frame.session.without_stubs).get(use.key) if objection.is_stubbed else None
@@ -139,6 +140,15 @@ def _parameters(session: Session, symbol: str) -> tuple[str, ...]:
         return tuple(parameter.label for signature in signatures for parameter in signature.parameters)
 
     return remember(session.memo, ("parameters", symbol), compute, ())
+
+
+def _is_listed(use: Use) -> bool:
+    """Whether the file that lacks a name has it as a string, of which code may make it in ways that are not seen."""
+    owner = use.member.owner if isinstance(use, Reference) else None
+    scope = owner.source if isinstance(owner, Module) else owner.namespace if isinstance(owner, Class) else None
+    if scope is None or "__getattr__" in scope.sites:
+        return False
+    return any(f"{quote}{use.name}{quote}".encode() in scope.file.data for quote in "'\"")
 
 
 def _shim(use: Use) -> tuple[str, str] | None:

@@ -85,6 +85,19 @@ def test_a_release_that_cannot_be_read_leaves_the_error(check, index):
     assert report.status == 1 and ways(report)[1] == "move top: its other releases could not be searched"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "class Lazy(ModuleType):\n    def put(self, n): sys.modules[n] = self\nLazy(['old']).put(n)",
+        "from .magic import export\nexport('old')",
+    ],
+)
+def test_a_name_that_may_be_made_from_a_string_is_no_break(text, check, index):
+    publish(index, "base", text, "3.0")
+    report = check(BROKEN, "import top", "top==1.0\nbase==3.0", deep=True)
+    assert report.passed and not report.unreached
+
+
 def test_a_top_level_module_that_is_gone(check, index):
     index.add_wheel("tools", "1.0", {"tools.py": "", "resources.py": ""})
     index.add_wheel("tools", "2.0", {"tools.py": ""})
