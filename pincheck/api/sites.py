@@ -77,3 +77,8 @@ def _collect(block: Block, route: Route, sites: dict[str, list[Site]]) -> None:
             sites.setdefault(name, []).append(Site(statement, route, mutates))
         for index, inner in enumerate(blocks_of(statement)):
             _collect(inner, (*route, (statement, index)), sites)
+
+
+def mutation_of(name: str) -> bytes:
+    """A pattern for text that changes the container which a name holds."""
+    return rf"{name}(?:\.(?:{'|'.join(MUTATORS)})\(|\[[^\n]*\] *[-+|]?=[^=])|del +{name}\[".encode()

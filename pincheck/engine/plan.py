@@ -1,6 +1,7 @@
 """Which revisions a project's code is checked at, and which it is compared with."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -11,13 +12,13 @@ from pincheck.history.timeline import Move, is_same
 from pincheck.model.pin import Pin
 
 
-class Subject(Struct, frozen=True, array_like=True):
+class Subject(Struct, frozen=True, array_like=True, dict=True):
     """A pin that is checked, with its past."""
 
     pin: Pin
     moves: tuple[Move, ...] = ()
 
-    @property
+    @cached_property
     def earlier(self) -> list[Pin]:
         """Newest first. A revision's number is its place here, counted from 1."""
         found: list[Pin] = []
@@ -27,7 +28,11 @@ class Subject(Struct, frozen=True, array_like=True):
         return found
 
     def is_recent(self, number: int) -> bool:
-        return any(move.is_recent and is_same(move.before, self.earlier[number - 1]) for move in self.moves)
+        return self._are_recent[number - 1]
+
+    @cached_property
+    def _are_recent(self) -> list[bool]:
+        return [any(move.is_recent and is_same(move.before, pin) for move in self.moves) for pin in self.earlier]
 
     @property
     def recent_move(self) -> Pin | None:

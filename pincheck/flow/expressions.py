@@ -176,6 +176,8 @@ def _display(frame: Frame, node: Operation) -> Value:
     values = [evaluate(frame, o.operands[0] if _is_splat(o) and isinstance(o, Operation) else o) for o in node.operands]
     if not any(map(_is_splat, node.operands)):
         escape(frame, *(value for value in values if not isinstance(value, Passed)))
+        for operand, value in zip(node.operands, values, strict=True):
+            _share(frame, operand, value)
         items = Items(node.operator, tuple(values), True, frame.trace is not None and any(map(is_tracked, values)))
         if node.operator == "tuple":
             items.names = tuple(last_name(o) if isinstance(o, (Name, Attribute)) else "" for o in node.operands)
@@ -210,7 +212,14 @@ def _dictionary(frame: Frame, node: Operation) -> Value:
             table = containers.stored(table, name if len(node.operands) < 40 else UNKNOWN, value)
         if not isinstance(value, Passed):
             escape(frame, value)
+        _share(frame, operand, value)
     return table
+
+
+def _share(frame: Frame, node: Expression, value: Value) -> None:
+    """A dict that is put inside something else may be changed through that."""
+    if isinstance(node, Name) and isinstance(value, Table) and frame.function:
+        statements.mutate(frame, node, value, containers.blurred(value))
 
 
 def _subscript(frame: Frame, node: Operation) -> Value:

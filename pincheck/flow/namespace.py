@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pincheck.api.sites import MUTATORS, STAR, Site, sites_of
+from pincheck.api.sites import STAR, Site, mutation_of, sites_of
 from pincheck.flow import conditions, containers, decorators, guards, imports, statements
 from pincheck.flow.frame import END, Frame, Scope
 from pincheck.flow.memo import LEDGER, Memo, remember
@@ -233,8 +233,7 @@ class Namespace:
         if not isinstance(value, (Table, Items)):
             return value
         self.note()
-        change = rf"{name}(?:\.(?:{'|'.join(MUTATORS)})\(|\[[^\n]*\] *[-+|]?=[^=])|del +{name}\["
-        count = len(re.findall(change.encode(), self.file.data))
+        count = len(re.findall(mutation_of(name), self.file.data))
         is_changed = count > sum(site.mutates for site in self.sites[name])
         return containers.blurred(value) if is_changed or is_empty else value
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from msgspec.structs import replace
 
-from pincheck.api.sites import changes
+from pincheck.api.sites import changes, mutation_of
 from pincheck.flow import annotations as annotated
 from pincheck.flow import conditions, containers, decorators, expressions, guards, imports, protocols
 from pincheck.flow.frame import END, Environment, Frame, merged
@@ -110,11 +112,12 @@ def note_closure(frame: Frame, node: FunctionDef | ClassDef | Lambda) -> None:
     frame.has_closures = True
     if frame.observer:
         frame.observer.defined(frame, node)
-    if frame.trace:
-        for name, value in frame.env.items():
-            if is_tracked(value) and frame.file.mentions(name, node.start, node.end):
-                frame.trace.mark([value], "escaped")
-                frame.env[name] = containers.blurred(value)
+    for name, value in frame.env.items():
+        if frame.trace and is_tracked(value) and frame.file.mentions(name, node.start, node.end):
+            frame.trace.mark([value], "escaped")
+            frame.env[name] = containers.blurred(value)
+        elif isinstance(value, (Table, Items)) and re.search(mutation_of(name), frame.file.data[node.start : node.end]):
+            frame.env[name] = containers.blurred(value)
 
 
 def _assignment(frame: Frame, node: Assign) -> None:
