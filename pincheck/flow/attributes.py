@@ -182,6 +182,8 @@ def _of_class(receiver: Type | Subclass, cls: Type, name: str) -> Member:
     found = classes.lookup(cls, name)
     if found is not None:
         owner, raw = found
+        if name == "__init__" and isinstance(owner, declared.DeclaredClass):
+            raw = Unknown("a compiled method is called through its class", owner.package)
         if isinstance(owner, classes.Class) and isinstance(raw, (Const, Table, Items)) and not classes.is_enum(cls):
             raw = raw if cls is receiver and not isinstance(raw, Table) and raw is not NONE else _changeable(raw)
         return _member(Lazy(lambda how: _bound(owner, how(raw), None, receiver)), owner, cls, name)
@@ -198,7 +200,7 @@ def _of_class(receiver: Type | Subclass, cls: Type, name: str) -> Member:
             cls,
             name,
         )
-    if hasattr(type, name) or name.startswith("__") or any(name in entry.stores for entry in classes.ancestors(cls)):
+    if hasattr(type, name) or _is_special(name) or any(name in entry.stores for entry in classes.ancestors(cls)):
         return _NOTHING
     return _missing(
         receiver, cls, name, classes.doubt(cls, name) or ("" if cls is receiver and cls.package else MAYBE_SUBCLASS)
@@ -310,10 +312,15 @@ def _data(
     return Unknown(f"the type of the attribute {name} is not known", package) if is_vague and package else joined
 
 
+def _is_special(name: str) -> bool:
+    """Python's own, or a private name as Python mangles it."""
+    return name.startswith("_") and "__" in name
+
+
 def _fallback(instance: Instance, name: str) -> Member:
     """No class binds the name."""
     cls = instance.cls
-    if hasattr(object, name) or name.startswith("__") or not classes.package_of(cls):
+    if hasattr(object, name) or _is_special(name) or not classes.package_of(cls):
         return _NOTHING
     doubt = classes.doubt(cls, name) or ("" if instance.exact and cls.package else MAYBE_SUBCLASS)
     hook = classes.lookup(cls, "__getattr__")

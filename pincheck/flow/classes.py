@@ -18,7 +18,8 @@ _ADD_NOTHING = frozenset({"builtins.object", "typing.Generic", "typing.Protocol"
 _FORMS = ("Generic", "Protocol", "object")
 _NOT_KNOWN: tuple[Value, Value] | None = UNKNOWN, UNKNOWN
 _STORES = re.compile(
-    rb"(?:self|cls)\.(?<!\wself\.)(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=))|as self\.(\w+)|self\.(\w+) *: *\w"
+    rb"(?:self|cls)\.(?<!\wself\.)(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=))"
+    rb"|(?:as|for) self\.(\w+)|self\.(\w+) *: *\w"
 )
 _FILLS_OTHERS = re.compile(rb"setattr\((?!self\b)\w+, *\w")
 _MAKES_ATTRIBUTES = re.compile(
@@ -93,6 +94,9 @@ class Class(Type):
             found.setdefault((match[1] or match[2] or match[3]).decode(), []).append(match.start())
             for name in re.findall(rb"self\.(\w+)", match[0])[1:] if b"," in match[0] and b":" not in match[0] else ():
                 found.setdefault(name.decode(), []).append(match.start())
+        for site in self.namespace.sites.get("__slots__", ()):
+            for slot in re.findall(r"""["'](\w+)""", self.file.text(site.statement)):
+                found.setdefault(slot, [])
         return found
 
     def annotation(self, name: str) -> Expression | None:
@@ -262,6 +266,8 @@ def _doubt(cls: Type) -> str:
             return f"{entry.node.name} has a metaclass"
         if entry.file.is_stub:
             return modules.STUB
+        if "__getattr__" in entry.namespace.sites and entry.own("__getattr__") is None:
+            return f"{entry.node.name} tells type checkers that it has any attribute"
         entry.namespace.note()
         data, name = entry.file.data, entry.node.name.encode()
         is_passed = re.search(

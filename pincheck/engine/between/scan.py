@@ -7,11 +7,11 @@ from functools import cache, partial
 from pincheck.checks import _evidence as evidence
 from pincheck.checks import name_missing
 from pincheck.engine.between.breaks import Break
+from pincheck.engine.between.doubts import alternatives, has_same_role, rests_on_inference
 from pincheck.engine.between.mentions import foreign_words, holds, may_touch
 from pincheck.engine.between.stage import Pair, Stage
 from pincheck.engine.workers import in_parallel
 from pincheck.flow import imports
-from pincheck.flow.classes import Class
 from pincheck.flow.frame import Frame
 from pincheck.flow.guards import catches
 from pincheck.flow.memo import remember
@@ -24,7 +24,7 @@ from pincheck.flow.values import Value, force
 from pincheck.python import nodes
 from pincheck.uses.definitions import signatures_of, value_of
 from pincheck.uses.survey import Surveyor
-from pincheck.uses.use import Invocation, Key, Reference, Unpacking, Use
+from pincheck.uses.use import Invocation, Key, Reference, Use
 
 
 def scan(stage: Stage, pairs: Collection[Pair], paths: Collection[str] = ()) -> list[Break]:
@@ -109,8 +109,10 @@ class _File:
         then = self._sound(use, uses_in) if moved else None
         was_sound = then is not None and evidence.settles(then, use, objection)
         callee = moved[0] if was_sound else _refuser(use)
-        is_doubtful = objection.doubt or objection.is_stubbed or isinstance(use, Unpacking) or _is_listed(use)
+        is_doubtful = objection.doubt or objection.is_stubbed or rests_on_inference(use)
         if callee not in involved or (is_doubtful and not was_sound) or objection.excuse():
+            return None
+        if self._has_stand_in(use, uses_in):
             return None
         by_source = uses_in(use.frame.session.without_stubs).get(use.key) if objection.is_stubbed else None
         if by_source and not (by_source.unchecked or evidence.objection_to(by_source)):
@@ -119,6 +121,15 @@ class _File:
         if shim and self._provider.search(*shim):
             return None
         return Break(self._caller, callee, objection.finding(), use.key, exception, was_sound, shim)
+
+    def _has_stand_in(self, use: Use, uses_in: Callable[[Session], dict[Key, Use]]) -> bool:
+        """Whether a test that is not understood seems to choose between this use and one for the pinned revision."""
+        for other in alternatives(use, uses_in(use.frame.session).values()):
+            then = uses_in(self._stage.alone(self._moved).session).get(other.key) if self._moved else None
+            is_new = then is not None and evidence.objection_to(then) is not None
+            if (is_new or has_same_role(use, other)) and not evidence.objection_to(other):
+                return True
+        return False
 
     def _may_shift(self, use: Use) -> bool:
         """Whether its positions had other names before. A caller that moved too may be written for the new ones."""
@@ -140,15 +151,6 @@ def _parameters(session: Session, symbol: str) -> tuple[str, ...]:
         return tuple(parameter.label for signature in signatures for parameter in signature.parameters)
 
     return remember(session.memo, ("parameters", symbol), compute, ())
-
-
-def _is_listed(use: Use) -> bool:
-    """Whether the file that lacks a name has it as a string, of which code may make it in ways that are not seen."""
-    owner = use.member.owner if isinstance(use, Reference) else None
-    scope = owner.source if isinstance(owner, Module) else owner.namespace if isinstance(owner, Class) else None
-    if scope is None or "__getattr__" in scope.sites:
-        return False
-    return any(f"{quote}{use.name}{quote}".encode() in scope.file.data for quote in "'\"")
 
 
 def _shim(use: Use) -> tuple[str, str] | None:

@@ -128,6 +128,10 @@ SOUND = {
         "top/__init__.py": "import base\nfrom . import packages\npackages.base.Client()",
         "top/packages.py": "import sys\nfor n in ['base']: sys.modules[f'top.packages.{n}'] = __import__(n)",
     },
+    "switch between calls": "import base\ndef f(x):\n    if x: return base.Client()\n    return base.Client(proxies=1)",
+    "switch in an expression": "import base\ndef f(new): return base.Client() if new else base.Client(proxies=1)",
+    "switch between imports": "if unknown():\n    from base import copy as old\nelse:\n    from base import old",
+    "switch to what is new": "import base\ndef f(new):\n    if new: base.Client().label(1)\n    else: base.old()",
     "own tests": {"top/__init__.py": "", "top/tests/test_a.py": "from base import old"},
     "fault within one package": "import base\ndef g(): ...\ndef f(): g(base)\nf()",
 }
@@ -189,6 +193,23 @@ def test_a_call_on_a_base_reaches_the_subclasses_that_are_instantiated(calls, co
 def test_such_a_call_counts_only_for_a_break_that_a_move_caused(check):
     report = check(OVERRIDE, "import top\ndef main(x): top.B(); top.run(x)", "top==1.0\nbase==2.0", deep=True)
     assert (errors(report), len(report.unreached)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("base.Client(proxies=1)", 1),
+        ("self.label()", 1),
+        ("super().label()", 1),
+        ("client = base.Client(); client.label()", 0),
+        ("base.Client().legacy", 0),
+        ("a, b = base.pair()", 0),
+    ],
+)
+def test_a_break_that_rests_on_inference_needs_a_move(body, count, check):
+    top, app = f"import base\nclass C(base.Client):\n    def m(self): {body}", "import top\ntop.C().m()"
+    assert len(errors(check(top, app))) == 1
+    assert len(errors(check(None, app, "top==1.0\nbase==2.0", deep=True))) == count
 
 
 def test_cycles_of_imports_and_calls_end(check):

@@ -43,7 +43,7 @@ def test_a_move_of_a_third_package_leaves_a_pair_alone(check, index):
 
 def test_a_move_of_the_caller_takes_the_finding(check, index):
     publish(index, "top", "", "0.8", "0.9")
-    report = check("import base\nbase.Client().label(1)", "import top", "top==0.8\nbase==1.0", pins=["top==1.0"])
+    report = check("import base\nbase.Client.label(x, 1)", "import top", "top==0.8\nbase==1.0", pins=["top==1.0"])
     assert [(str(f.span), f.package) for f in broken(report)] == [("requirements.txt:1", "top")]
     assert ways(report) == [
         "pin top==0.9, its newest release that fits",
