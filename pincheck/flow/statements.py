@@ -53,6 +53,7 @@ from pincheck.python.nodes import (
 from pincheck.python.walk import dotted, last_name, statements_in, subexpressions
 
 _LONGEST_UNROLLED_LOOP = 64
+_NEVER_RETURN = frozenset({"sys.exit", "pytest.skip", "pytest.xfail", "pytest.fail", "self.skipTest", "self.fail"})
 
 
 def run(frame: Frame, block: Block) -> None:
@@ -69,6 +70,8 @@ def _run(frame: Frame, node: Statement) -> None:
         _assignment(frame, node)
     elif isinstance(node, Evaluate):
         expressions.evaluate(frame, node.value)
+        if frame.observer and isinstance(node.value, Call) and dotted(node.value.function) in _NEVER_RETURN:
+            _exit(frame, Exit(node.start, node.end, "raise"))
     elif isinstance(node, If):
         conditions.branch(frame, node.test, lambda: run(frame, node.body), lambda: run(frame, node.otherwise))
     elif isinstance(node, Exit):
@@ -118,6 +121,9 @@ def note_closure(frame: Frame, node: FunctionDef | ClassDef | Lambda) -> None:
             frame.env[name] = containers.blurred(value)
         elif isinstance(value, (Table, Items)) and re.search(mutation_of(name), frame.file.data[node.start : node.end]):
             frame.env[name] = containers.blurred(value)
+    for names in re.findall(rb"nonlocal ([\w, ]+)", frame.file.data[node.start : node.end]) if frame.function else ():
+        for name in frame.env.keys() & names.decode().replace(",", " ").split():
+            frame.env[name] = join(frame.env[name], UNKNOWN)
 
 
 def _assignment(frame: Frame, node: Assign) -> None:
