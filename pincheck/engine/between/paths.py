@@ -57,7 +57,7 @@ class _Search:
         self._visits: dict[Hashable, set[Hashable]] = {}
         self._dispatch = Dispatch[_Step]()
         self._needs_proof = not all(each.was_sound for each in breaks)
-        self._loaded = {code.provider}
+        self._loaded = {code.provider, *(stage.opened[package].provider for package in stage.providing(code.imported))}
         self._found: dict[Break, _Step] = {}
 
     def run(self) -> list[Reached]:

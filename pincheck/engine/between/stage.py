@@ -65,6 +65,9 @@ class Stage:
         found = (self.shelf.attempt(side[package]) for side in (self.revisions, self.earlier) if package in side)
         return {name for each in found if isinstance(each, Opened) for name in each.provider.roots} - stdlib.NAMES
 
+    def providing(self, names: Collection[str]) -> list[str]:
+        return [package for package in self.opened if not self.roots(package).isdisjoint(names)]
+
     def imports(self, package: str) -> dict[str, frozenset[str]]:
         """By file, the top-level names that it seems to import. The package's own tests are left out."""
         provider = self.opened[package].provider
@@ -83,7 +86,7 @@ class Stage:
 
     def callees(self, package: str) -> list[str]:
         names = frozenset[str]().union(*self.imports(package).values())
-        return [other for other in self.opened if other != package and not names.isdisjoint(self.roots(other))]
+        return [other for other in self.providing(names) if other != package]
 
     def lineup(self, project: Provider, undone: Collection[str] = ()) -> Lineup:
         """`undone` names the packages to take as they were before they moved."""

@@ -34,8 +34,7 @@ class _Check:
         self._part, self._trial, self._several = part, trial, several
         self._pins = {package: subject.pin for package, subject in trial.subjects.items()}
         self._is_deep = part.workspace.options.deep
-        earlier = {p: Revision(before) for p, subject in trial.subjects.items() if (before := subject.recent_move)}
-        self._stage = Stage(trial.lineup.shelf, trial.lineup.revisions, earlier)
+        self._stage = Stage(trial.lineup.shelf, trial.lineup.revisions, dict(_earlier(trial)))
 
     def outcome(self) -> Outcome:
         stage, code, outcome = self._stage, self._part.code, Outcome()
@@ -60,12 +59,14 @@ class _Check:
     def _note_unread(self, outcome: Outcome) -> None:
         """A pin that cannot be read leaves no verdict if the project needs it, or if all were asked for."""
         stage = self._stage
+        for package, revision in stage.earlier.items():
+            if isinstance(stage.shelf.attempt(revision), NoVerdictError):
+                outcome.notes.append(f"{package} {revision.pin.label} cannot be read, so fewer breaks can be shown.")
         if not (unread := [package for package in self._pins if package not in stage.opened]):
             return
         from pincheck.engine.between.requirements import needed_by
 
-        imported = (package for package in stage.opened if stage.roots(package) & self._part.code.imported)
-        needed = needed_by(stage, imported)
+        needed = needed_by(stage, stage.providing(self._part.code.imported))
         for package in unread:
             if package in needed or (self._is_deep and not self._pins[package].marker):
                 outcome.problems.append(str(stage.shelf.attempt(stage.revisions[package])))
@@ -122,6 +123,14 @@ class _Check:
         if is_complete:
             cache.store_dated("ways", key, msgspec.msgpack.encode(ways))
         return ways
+
+
+def _earlier(trial: Trial) -> Iterator[tuple[str, Revision]]:
+    """The plan knows which commit holds the patches of an earlier pin."""
+    for package, subject in trial.subjects.items():
+        if before := subject.recent_move:
+            planned = (each for each in trial.lineup.others.get(package, ()) if each.pin == before)
+            yield package, next(planned, Revision(before))
 
 
 def _stand_together(first: Pin, second: Pin) -> bool:

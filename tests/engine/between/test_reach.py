@@ -173,6 +173,13 @@ def test_a_path_may_cross_a_third_package(check, index):
     )
 
 
+def test_a_package_that_the_project_imports_may_put_a_name_back(check, index, tmp_path):
+    index.add_wheel("shim", "1.0", {"shim.py": "import base\nbase.old = print"})
+    (tmp_path / "settings.py").write_text("import shim")
+    report = check("from base import old", "import settings, top", "shim==1.0\ntop==1.0\nbase==1.0\n")
+    assert (errors(report), len(report.unreached)) == ([], 1)
+
+
 OVERRIDE = """
 import base
 class A:

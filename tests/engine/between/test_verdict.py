@@ -133,6 +133,11 @@ def test_a_pin_that_cannot_be_read_matters_if_the_project_needs_it(requires, sta
     assert main(["check", str(tmp_path), "--deep"]) == 2
 
 
+def test_a_plain_break_is_found_though_the_earlier_pin_has_vanished(check):
+    report = check(BROKEN, "import top", "top==1.0\nbase==0.5")
+    assert len(broken(report)) == 1 and "base 0.5 cannot be read, so fewer breaks can be shown." in report.notes
+
+
 def test_a_comment_on_the_pin_accepts_the_break(check):
     report = check(
         BROKEN, "import top", "top==1.0\nbase==1.0  # pincheck: ignore[dependency-broken] patched in the image"
