@@ -45,12 +45,12 @@ def bump(bench: Bench, package: str, to: str, extra: str) -> Report:
     stand_in = preview if pin.role == "lock" or _submodule(pin) else None
     # Only a preview has today's pin to compare with, whether or not git holds it.
     before = bench.report({}, preview if move.target != move.course.start else None)
-    ported = port(bench, Ported({}, (), before), lambda ports: bench.report(move.applied(ports)[0], stand_in))
-    written = move.applied(ported.files)[0]
-    report = ported.report if ported.files or before.problems else bench.report(written, stand_in)
+    report = before if before.problems else bench.report(files, stand_in)
     if report.problems:
         return replace(report, notes=(*report.notes, "Nothing was changed."))
-    bench.write(written)
+    ported = port(bench, Ported({}, (), before), lambda ports: bench.report(move.applied(ports)[0], stand_in), report)
+    report = ported.report if ported.files else report
+    bench.write(move.applied(ported.files)[0])
     label = short_revision(move.name)
     notes = [f"Moved {pin.package} from {pin.label} to {label} in {', '.join(files)}."] * bool(files)
     notes += [f"{pin.package} is at {label} already."] * (not files and not left)

@@ -153,7 +153,8 @@ class _Weigher:
         call = use.source if isinstance(use, Unpacking) else use
         if findings and isinstance(call, Invocation):
             package = next(then.package for then in sound if then.number in findings)
-            calls = {then.number: then.use for then in thens if then.number and isinstance(then.use, Invocation)}
+            earlier = {t.number: t.use.source if isinstance(t.use, Unpacking) else t.use for t in thens if t.number}
+            calls = {number: each for number, each in earlier.items() if isinstance(each, Invocation)}
             layouts = {number: each.layout for number, each in {**calls, 0: call}.items()}
             matter = {s.index for n in findings if n in calls for s, _, _ in argument_moved.moved_slots(calls[n], call)}
             node = call.node

@@ -39,9 +39,13 @@ def fix(bench: Bench) -> Report:
     return replace(ported.report, notes=(*ported.report.notes, *[f"Ported {ported.extent}."] * bool(ported.files)))
 
 
-def port(bench: Bench, state: Ported, check: Callable[[Files], Report]) -> Ported:
-    """Ports that meet in the text take a round each, and one port may bring another to light."""
+def port(bench: Bench, state: Ported, check: Callable[[Files], Report], unported: Report | None = None) -> Ported:
+    """Ports that meet in the text take a round each, and one port may bring another to light.
+
+    `unported` is what `check` says before any port, where the findings to port come from another kind of run.
+    """
     refused: set[_Key] = set()
+    unported = unported or state.report
     for _ in range(0 if state.report.problems else _MOST_ROUNDS):
         # An edit ends a call's history, which would hide any other finding that rests on it.
         held = {f.span for f in state.report.findings if not f.edits and f.code != name_deprecated.CODE}
@@ -60,11 +64,13 @@ def port(bench: Bench, state: Ported, check: Callable[[Files], Report]) -> Porte
         report = check(files)
         if report.problems:
             raise NoVerdictError(f"the ported code has no verdict, so nothing was changed: {report.problems[0]}")
-        left = Counter(map(key_of, state.report.findings)) - Counter(map(key_of, applied))
-        failed = (Counter(map(key_of, report.findings)) - left).keys() & set(map(key_of, applied))
+        before, done, after = (Counter(map(key_of, each)) for each in (state.report.findings, applied, report.findings))
+        # An error that goes with no port of its own has only been hidden.
+        hidden = Counter(key_of(each) for each in unported.findings if each.severity == "error") - done - after
+        failed = {key for key in done if after[key] > before[key] - done[key] or any(key[0] == k[0] for k in hidden)}
         refused |= failed
         if not failed:
-            state = Ported(files, (*state.findings, *applied), report)
+            state, unported = Ported(files, (*state.findings, *applied), report), report
     return state
 
 

@@ -147,3 +147,12 @@ def test_names(project, upstream, capsys):
     texts = {name: (project.root / f"{name}.py").read_text() for name in NAMES}
     assert texts == {name: f"{row[1] or row[0]}\n" for name, row in NAMES.items()}
     assert left(report) == sorted(name for name, row in NAMES.items() if row[1] is None)
+
+
+def test_a_port_hides_no_other_error_in_its_file(project, upstream, capsys):
+    old = f"{PUT}\ndef g(): head = data = 1; return head, data\n"
+    new = f"{SWAPPED}\ndef g(): meta = data = 1; return data, meta\n"
+    moved(project, upstream, {"m": old}, {"m": new}, {"app.py": "from dep.m import f, g\nf(p, q)\nx, y = g()\n"})
+    status, report = answer(capsys, project.root, "--fix")
+    assert "f(q, p)" in (project.root / "app.py").read_text()
+    assert (status, [each["code"] for each in report["findings"] if each["symbol"]]) == (1, ["result-mismatch"])
