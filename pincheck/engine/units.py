@@ -15,7 +15,7 @@ from pincheck.engine.code import Code
 from pincheck.engine.outcome import Checked, Outcome, total
 from pincheck.engine.plan import Trial
 from pincheck.engine.watched import spoiled_by
-from pincheck.flow.memo import CALLED, LEDGER, import_bits, name_bits
+from pincheck.flow.memo import CALLED, LEDGER, SKIPS_MODULE, import_bits, name_bits
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.report import Unchecked
 from pincheck.model.span import Span
@@ -142,7 +142,7 @@ def _is_inert(statement: Statement) -> bool:
 def _units(file: PythonFile) -> list[Unit]:
     salt = (
         file.data
-        if file.path.endswith(".ipynb")
+        if file.path.endswith(".ipynb") or SKIPS_MODULE in file.data
         else b"%d%d" % (file.outline.error is None, b"import annotations" in file.data)
     )
     return [_unit(file, statement, salt) for statement in file.outline.statements]

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Memo = dict[Any, Any]
 
+SKIPS_MODULE = b"allow_module_level"
+"""In a file that holds this, one statement may decide whether all later ones run."""
 CALLED = "("
 """Stands for a path in the ledger, where what was read is who calls a name."""
 

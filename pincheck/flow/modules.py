@@ -136,6 +136,8 @@ class Module(Value):
     def _member(self, name: str) -> Member:
         cycles = LEDGER.cycles
         value = self.variable(self.source, name) if self.source else None
+        if value is None and self.package and self.source and f"({name} :=".encode() in self.source.file.data:
+            value = UNKNOWN
         if value is None and self.declarations:
             value = declared.member(self.session, self.provider, self.declarations, f"{self.symbol}.{name}")
         if value is None:

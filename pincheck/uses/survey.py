@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from pincheck.api.sites import STAR
-from pincheck.flow import bodies, classes, conditions, expressions, imports, statements
+from pincheck.flow import bodies, classes, expressions, imports, statements
 from pincheck.flow import session as sessions
 from pincheck.flow.frame import Frame, Guards
 from pincheck.flow.memo import LEDGER
@@ -20,11 +20,10 @@ from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
 from pincheck.python import nodes
 from pincheck.python.origins import Locals
 from pincheck.python.walk import dotted, last_name
-from pincheck.uses import patches
+from pincheck.uses import patches, skips
 from pincheck.uses.supplied import follow_supplied
 from pincheck.uses.use import Invocation, Key, Override, Reference, Store, Unpacking, Use
 
-SKIPPED = "its test is skipped or expected to fail"
 _CALL_FOR_OTHERS = {"to_thread": 0, "run_in_executor": 1, "addCleanup": 0}
 _NOT_OVERRIDES = ("__init__", "__new__", "__init_subclass__", "__class_getitem__")
 
@@ -168,7 +167,7 @@ class Surveyor:
             return
         for mark in node.decorators:
             self._decorate(frame, mark)
-        guards = Guards(reason=frame.guards.reason or _skipped(frame, node.decorators))
+        guards = Guards(reason=frame.guards.reason or skips.SKIPPED * self._is_skipped(frame, node))
         if isinstance(node, nodes.ClassDef):
             self._class(frame, node, replace(guards, caught=frame.guards.caught))
             return
@@ -178,6 +177,12 @@ class Surveyor:
         self.pending.append((function, guards))
         if (cls := frame.home.owner) is not None and node.name not in _NOT_OVERRIDES:
             self._override(frame, cls, function, guards)
+
+    def _is_skipped(self, frame: Frame, node: nodes.FunctionDef | nodes.ClassDef) -> bool:
+        is_outermost = frame.home is self._scope
+        return skips.is_marked(frame.home, node.decorators) or (
+            is_outermost and skips.is_module_skipped(self._scope, node.start)
+        )
 
     def _decorate(self, frame: Frame, mark: nodes.Expression) -> None:
         decorator = expressions.evaluate(frame, mark)
@@ -230,15 +235,3 @@ def _known_as(frame: Frame, node: nodes.Expression, callee: Value, target: Value
     named = named.cls if isinstance(named, Instance) else core(named)
     symbol: str = getattr(named if named.package else target, "symbol", None) or last_name(node)
     return symbol.removesuffix(".__init__").removesuffix(".__new__")
-
-
-def _skipped(frame: Frame, marks: tuple[nodes.Expression, ...]) -> str:
-    for mark in marks:
-        name = last_name(mark).lower()
-        if name in ("skipif", "skipunless") and isinstance(mark, nodes.Call) and mark.arguments:
-            verdict = conditions.decide(Frame(frame.home, mark.start), mark.arguments[0].value)
-            if verdict.probe and verdict.truth is not (name == "skipunless"):
-                return SKIPPED
-        elif name in ("skip", "xfail", "expectedfailure"):
-            return SKIPPED
-    return ""

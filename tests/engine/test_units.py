@@ -120,6 +120,17 @@ EDITS = {
         {"a.py": "import dep\nfirst = dst\nsecond = src\ndep.copy(first, second)\n"},
         {"a.py": "import dep\nfirst = src\nsecond = dst\ndep.copy(first, second)\n"},
     ),
+    "a mark in another file": (
+        {"a.py": "import dep\nfrom b import mark\n@mark\ndef test():\n    dep.put()\n", "b.py": "mark = id\n"},
+        {"b.py": "import pytest\nmark = pytest.mark.skip\n"},
+    ),
+    "a skip of the whole module": (
+        {"a.py": "import dep, pytest\ndef test():\n    dep.old()\n"},
+        {
+            "a.py": "import dep, pytest\nif not hasattr(dep, 'old'):\n    pytest.skip(allow_module_level=True)\n"
+            "def test():\n    dep.old()\n"
+        },
+    ),
     "a stub of the project": (
         {"a.py": "from b import make\nmake().get()\n", "b.py": "import dep\nmake = eval(input())\n"}
         | {"b.pyi": "import dep\ndef make() -> dep.Narrow: ...\n"},
