@@ -26,13 +26,32 @@ def ignored_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, str]]:
     return [
         (new, new.keyword or (old.places[0].name if old.places else f"#{new.index + 1}"))
         for old, new in zip(then.slots, now.slots, strict=False)
-        if old.key == new.key and not new.places and _is_ignored(now, new) and _had_effect(then, old)
+        if old.key == new.key
+        and not new.places
+        and (_is_ignored(now, new) or _is_orphaned(old, now, new))
+        and _had_effect(then, old)
     ]
 
 
 def _is_ignored(use: Invocation, slot: Slot) -> bool:
     fates = use.trace.fates.get(slot.index, set())
     return not fates or (bool(slot.keyword) and fates == {"stored"} and not _is_asked_for(use, slot.keyword))
+
+
+def _is_orphaned(old: Slot, use: Invocation, slot: Slot) -> bool:
+    """It goes out of sight, though the package used it itself and now has nothing that takes it."""
+    was, name = old.places[0].callee if old.places else None, slot.keyword
+    if not (name and isinstance(was, Function)) or was.file.is_stub or "read" in use.trace.fates.get(slot.index, ()):
+        return False
+    if re.search(rf"\b{name}=|['\"]{name}['\"]|locals\(".encode(), was.file.data[was.header.end : was.node.end]):
+        return False  # It was passed on by name, as it may still be.
+    taken = rf"['\"]{name}['\"]|\bset_{name}\b|\.{name} *=[^=]|(?:^ *|, *){name} *(?:[:=,]|\):)"
+    callees = [place.callee for place in use.trace.reached]
+    providers = {
+        callee.scope.module.provider for callee in callees if isinstance(callee, Function) and not callee.file.is_stub
+    }
+    is_all_read = all(isinstance(callee, Function) and not callee.file.is_stub for callee in callees)
+    return is_all_read and not any(provider.search(name, taken) for provider in providers)
 
 
 def _had_effect(use: Invocation, slot: Slot) -> bool:
@@ -76,6 +95,6 @@ def check(then: Invocation, now: Invocation) -> Finding | None:
     target = now.target
     if not ignored or target is None:
         return None
-    message = f"{called(target)}() now ignores {listed(name for _, name in ignored)}"
+    message = f"{called(target)}() no longer reads {listed(name for _, name in ignored)}"
     notes = [*signature_note("was", then.target), *signature_note("now", target)]
     return found(now, CODE, "error", message, [(slot.argument, "ignored") for slot, _ in ignored], notes)

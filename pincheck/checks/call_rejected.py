@@ -80,7 +80,7 @@ def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:
         return False
     LEDGER.note("", "")
     return not session.world.project.search(
-        keyword, rf"['\"]{keyword}['\"]|def \w+\([^)]*\b{keyword}\b|^ +{keyword} *:"
+        keyword, rf"['\"]{keyword}['\"]|def \w+\((?:[^()]|\([^()]*\))*\b{keyword}\b|^ +{keyword} *:"
     )
 
 

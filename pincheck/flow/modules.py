@@ -171,6 +171,9 @@ class Module(Value):
             if isinstance(value, Items) and containers.constant(value) is not containers.OPAQUE:
                 return operators.as_probe(value)
             return PROBE if isinstance(value, (Unknown, Const, Items, Instance, Union)) else value
+        is_proxy = isinstance(value, Instance) and value.exact and "Lazy" in value.cls.symbol.rpartition(".")[2]
+        if is_proxy and (child := self.submodule(name)) is not None:
+            return child
         if how is force and any(isinstance(member, Unknown) for member in members(value)):
             typed = self._typed(name)
             if typed is not None and not isinstance(described := force(typed), Unknown):

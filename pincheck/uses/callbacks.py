@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from pincheck.flow import classes
+from pincheck.flow.memo import CALLED, LEDGER
 from pincheck.flow.objects import Function
 from pincheck.model.binding import Shape, bind
 from pincheck.model.signature import Kind
@@ -68,7 +69,9 @@ def callbacks(use: Override) -> list[Callback]:
                 ):
                     found.append(
                         Callback(
-                            shape, file.span(call.start, call.end), is_own and bool(runs) and _always_runs(call, body)
+                            shape,
+                            file.span(call.start, call.end),
+                            is_own and bool(runs) and _is_called(use, function.name) and _always_runs(call, body),
                         )
                     )
     required = [p for p in use.base.signature.parameters if p.default is None]
@@ -77,6 +80,12 @@ def callbacks(use: Override) -> list[Callback]:
         keywords = tuple(p.label for p in required if p.kind == Kind.KEYWORD_ONLY)
         found.append(Callback(Shape(sum(p.kind <= Kind.EITHER for p in required), keywords), use.base.span, False))
     return found
+
+
+def _is_called(use: Override, name: str) -> bool:
+    """Whether the project is seen to run a method of the base."""
+    LEDGER.note(CALLED, name)
+    return name == "__init__" or bool(use.frame.session.world.project.search(name, rf"\.{name}\(\)|self\.{name}\("))
 
 
 def _calls_super(use: Override, name: str) -> bool:
