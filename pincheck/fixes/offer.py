@@ -51,7 +51,7 @@ def _port_unpacking(then: Unpacking, now: Unpacking) -> Port | None:
     was, names = old.pop(), new.pop()
     targets = [dotted(target) for target in now.targets]
     kept = [target for target in targets if target != "_"]
-    is_reordered = sorted(was) == sorted(set(names)) and len(was) == len(targets) and all(was)
+    is_reordered = sorted(set(was)) == sorted(was) == sorted(names) and len(was) == len(targets) and all(was)
     # Where one target is part of another, the order of assignment matters.
     if not (is_reordered and all(targets)) or sum(f"{a}.".startswith(f"{b}.") for a in kept for b in kept) > len(kept):
         return None

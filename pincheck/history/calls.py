@@ -1,16 +1,19 @@
 """The calls of one name in a file, as text shows them at any commit."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from pincheck.python.file import PythonFile
-from pincheck.python.nodes import Assign, Block, Call, ClassDef, Expression, FunctionDef, Import, Operation
+from pincheck.python.nodes import Assign, Block, Call, ClassDef, Expression, FunctionDef, Operation
 from pincheck.python.origins import Locals
 from pincheck.python.walk import expressions_of, last_name, statements_in, subexpressions
 
 Place = int | str
 """A position or a keyword."""
+_IMPORTED_AS = re.compile(r"\b(\w+) +as +(\w+)")
+_ASSIGNED = re.compile(r"(?m)\b(\w+) *= *(?:\w+\.)*(\w+) *(?:#|$)")
 
 
 class Passed(Struct, frozen=True):
@@ -30,17 +33,18 @@ class Written(Struct, frozen=True, eq=False):
     """What its result is unpacked into."""
 
 
-def calls_named(file: PythonFile, name: str) -> list[Written]:
-    if not file.mentions(name):
+def calls_named(file: PythonFile, wanted: frozenset[str]) -> list[Written]:
+    """Also those under a name that the file gives to one of these."""
+    if not any(map(file.mentions, wanted)):
         return []
-    names = {name, *(alias for alias, original in aliases(file).items() if original == name)}
+    names = {*wanted, *(alias for alias, original in aliases(file) if original in wanted)}
     return sorted(_in_block(file, names, file.outline.statements, "", ()), key=lambda call: (call.start, call.end))
 
 
-def aliases(file: PythonFile) -> dict[str, str]:
-    """What each name that the module imports under another name is called at home."""
-    imports = (node for node in statements_in(file.outline.statements) if isinstance(node, Import))
-    return {node.alias: node.name for node in imports if node.alias and node.name}
+def aliases(file: PythonFile) -> list[tuple[str, str]]:
+    """Each name that `as` or a plain assignment gives, in any scope, with the name that it stands for."""
+    text = file.data.decode()
+    return [*(found[::-1] for found in _IMPORTED_AS.findall(text)), *_ASSIGNED.findall(text)]
 
 
 def _in_block(

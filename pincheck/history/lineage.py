@@ -10,15 +10,16 @@ from pincheck.model.tree import Tree
 from pincheck.python.file import SUFFIXES, PythonFile
 
 WORKING_TREE = ""
+Names = frozenset[str]
 
 
 class Lineage:
     def __init__(self, timeline: Timeline, working: Tree) -> None:
         self._timeline = timeline
         self._trees: dict[str, Tree] = {WORKING_TREE: working}
-        self._calls: dict[tuple[str, str, str], list[Written]] = {}
-        self._aliases: dict[str, dict[str, str]] = {}
-        self._pairs: dict[tuple[str, ...], Pairs] = {}
+        self._calls: dict[tuple[str, str, Names], list[Written]] = {}
+        self._aliases: dict[str, list[tuple[str, str]]] = {}
+        self._pairs: dict[tuple[str | Names, ...], Pairs] = {}
         self._changes: dict[tuple[str, str], tuple[str, tuple[str, ...]]] = {}
         self._changed: dict[tuple[str, str], list[str]] = {}
         merging = timeline.repository.lookup("MERGE_HEAD")
@@ -32,17 +33,28 @@ class Lineage:
         """Each form that the call has had, newest first, with the commit that gave its file that form."""
         if path not in self._aliases:
             self._aliases[path] = aliases(PythonFile(path, self._trees[WORKING_TREE].read(path)))
-        name = self._aliases[path].get(name, name)
-        call = next((c for c in self._named(WORKING_TREE, path, name) if (c.start, c.end) == (start, end)), None)
+        names = frozenset({name, *(original for alias, original in self._aliases[path] if alias == name)})
+        call = next((c for c in self._named(WORKING_TREE, path, names) if (c.start, c.end) == (start, end)), None)
         commit = WORKING_TREE
         while call is not None:
             commit, parents = self._last_change(commit, call.path)
             yield commit, call
-            earlier = [(parent, old) for parent in parents if (old := self._before(parent, commit, call, name))]
+            earlier = [(parent, old) for parent in parents if (old := self._before(parent, commit, call, names))]
+            while not earlier and parents and self._is_broken(parents[0], call.path):
+                parents = self._last_change(parents[0], call.path)[1]
+                earlier = [(parent, old) for parent in parents if (old := self._before(parent, commit, call, names))]
             if not earlier:
                 return
             new = call
             commit, call = max(earlier, key=lambda found: sum(a == b for a, b in sources(found[1], new).items()))
+
+    def _is_broken(self, commit: str, path: str) -> bool:
+        """A call that a syntax error hid for a while is still the same call."""
+        try:
+            is_there = bool(self._digest(commit, path))
+            return is_there and PythonFile(path, self._tree(commit).read(path)).outline.error is not None
+        except NoVerdictError:
+            return True
 
     def _last_change(self, commit: str, path: str) -> tuple[str, tuple[str, ...]]:
         """At a merge, git follows the parent that has the same file."""
@@ -60,25 +72,25 @@ class Lineage:
             self._changes[commit, path] = change
         return self._changes[commit, path]
 
-    def _before(self, parent: str, commit: str, call: Written, name: str) -> Written | None:
-        own = self._in_file(parent, commit, call.path, name)
+    def _before(self, parent: str, commit: str, call: Written, names: Names) -> Written | None:
+        own = self._in_file(parent, commit, call.path, names)
         if call in own:
             return own[call]
-        if (parent, commit, name) not in self._pairs:
+        if (parent, commit, names) not in self._pairs:
             gone: list[Written] = []
             come: list[Written] = []
             for path in self._changed_paths(parent, commit):
-                pairs = self._in_file(parent, commit, path, name)
+                pairs = self._in_file(parent, commit, path, names)
                 kept = set(pairs.values())
-                gone += [old for old in self._named(parent, path, name) if old not in kept]
-                come += [new for new in self._named(commit, path, name) if new not in pairs]
-            self._pairs[parent, commit, name] = pair(gone, come)
-        return self._pairs[parent, commit, name].get(call)
+                gone += [old for old in self._named(parent, path, names) if old not in kept]
+                come += [new for new in self._named(commit, path, names) if new not in pairs]
+            self._pairs[parent, commit, names] = pair(gone, come)
+        return self._pairs[parent, commit, names].get(call)
 
-    def _in_file(self, parent: str, commit: str, path: str, name: str) -> Pairs:
-        key = parent, commit, path, name
+    def _in_file(self, parent: str, commit: str, path: str, names: Names) -> Pairs:
+        key = parent, commit, path, names
         if key not in self._pairs:
-            self._pairs[key] = pair(self._named(parent, path, name), self._named(commit, path, name))
+            self._pairs[key] = pair(self._named(parent, path, names), self._named(commit, path, names))
         return self._pairs[key]
 
     def _changed_paths(self, parent: str, commit: str) -> list[str]:
@@ -88,12 +100,12 @@ class Lineage:
             self._changed[parent, commit] = list(differ)
         return self._changed[parent, commit]
 
-    def _named(self, commit: str, path: str, name: str) -> list[Written]:
-        key = path, self._digest(commit, path), name
+    def _named(self, commit: str, path: str, names: Names) -> list[Written]:
+        key = path, self._digest(commit, path), names
         if key not in self._calls:
             data = self._tree(commit).read(path) if key[1] else b""
             try:
-                self._calls[key] = calls_named(PythonFile(path, data), name) if data else []
+                self._calls[key] = calls_named(PythonFile(path, data), names) if data else []
             except NoVerdictError:  # It was no valid file then, so it held no call.
                 self._calls[key] = []
         return self._calls[key]

@@ -65,6 +65,11 @@ NO_PORTS = {
     "one value edited": {"app.py": caller("x, y + 1")},
     "import respelled": {"app.py": "from dep import put\n\ndef save(x, y):\n    put(x, y)\n"},
     "import aliased": {"app.py": "from dep import put as store\n\ndef save(x, y):\n    store(x, y)\n"},
+    "made a method": {"app.py": "import dep\nclass Store:\n    def save(self, x, y):\n        dep.put(x, y)\n"},
+    "wrapped": {"app.py": "import dep\ndef save(x, y):\n    if x:\n        return [dep.put(x, y)]\n"},
+    "imported in the function": {"app.py": "\ndef save(x, y):\n    from dep import put as store\n    store(x, y)\n"},
+    "callee in a variable": {"app.py": "import dep\nstore = dep.put\ndef save(x, y):\n    store(x, y)\n"},
+    "moved and renamed": {"app.py": None, "store.py": "import dep\n\ndef store(a, b):\n    dep.put(a, b)\n"},
     "file moved": {"app.py": None, "pkg/store.py": caller()},
     "function moved": {"app.py": "import dep\n", "store.py": caller()},
 }
@@ -74,6 +79,11 @@ NO_PORTS = {
 def test_what_is_no_port(story, files):
     (finding,) = story.commit("new").commit(files=files).found()
     assert finding.endswith(":4 error argument-moved")
+
+
+def test_a_commit_that_did_not_parse_is_no_port(story):
+    story.commit("new").commit(code="import dep\n<<<<<<< ours\ndef save(x, y:\n    dep.put(x, y)\n")
+    assert story.commit(code=caller()).found() == MOVED
 
 
 def test_calls_are_matched_one_to_one(story):
