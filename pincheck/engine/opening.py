@@ -10,11 +10,8 @@ from pincheck.engine.lineup import Lineup
 from pincheck.engine.shelf import Revision
 from pincheck.engine.workers import aside, workers_for
 from pincheck.model.errors import NoVerdictError
-from pincheck.model.limits import MIB
+from pincheck.python.file import MOST_WITH_SYNTAX
 from pincheck.sources.archive import ArchiveTree
-
-_MOST_PARSED_AHEAD = 2 * MIB
-"""A syntax tree is some thirty times its source."""
 
 
 def open_pins(lineups: Sequence[Lineup], sizes: Mapping[str, int]) -> None:
@@ -51,7 +48,7 @@ def _chores(project: Provider, sizes: Mapping[str, int]) -> Iterator[None]:
     import_module("pincheck.engine.judge")
     with suppress(NoVerdictError, RecursionError):  # Checking the file reports it.
         project.calls_of("")
-        parsed, room = [], _MOST_PARSED_AHEAD
+        parsed, room = [], MOST_WITH_SYNTAX
         for path, size in sizes.items():
             if (room := room - size) >= 0:
                 yield

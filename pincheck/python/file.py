@@ -22,10 +22,14 @@ from pincheck.python.statements import Lowering
 from pincheck.python.walk import statements_in
 
 SUFFIXES = (".py", ".ipynb")
+MOST_WITH_SYNTAX = 2_000_000
+"""The bytes of source whose syntax trees are kept at a time. The oldest go first."""
+_MOST_TREES = 500
 _CACHED_FROM = 4_000
 """Below this many bytes, parsing is as quick as reading the cache."""
 _PARSER = Parser(Language(tree_sitter_python.language()))
 _LAZY_IMPORT = re.compile(rb"^([ \t]*)lazy (import|from)\b", re.MULTILINE)
+_with_syntax: dict["PythonFile", int] = {}
 
 
 def source_encoding(data: bytes) -> str:
@@ -76,6 +80,9 @@ class PythonFile:
     def _parse(self) -> Outline:
         data = _LAZY_IMPORT.sub(rb"\1\2     ", self.data) if b"lazy " in self.data else self.data
         root = _PARSER.parse(data).root_node
+        _with_syntax[self] = len(data)
+        while sum(_with_syntax.values()) > max(MOST_WITH_SYNTAX, len(data)) or len(_with_syntax) > _MOST_TREES:
+            next(iter(_with_syntax)).drop_syntax()
         return Outline(self._lowering.block(root), _first_error(root))
 
     def header(self, function: FunctionDef) -> Header:
@@ -107,6 +114,7 @@ class PythonFile:
     def drop_syntax(self) -> None:
         """A syntax tree is large. A function that is asked for later is parsed again by itself."""
         self._lowering.functions.clear()
+        _with_syntax.pop(self, None)
 
     def _syntax(self, function: FunctionDef) -> Syntax:
         if function.start not in self._lowering.functions:
