@@ -15,6 +15,7 @@ from pincheck.cli import main
 from pincheck.engine.adoption import policy
 from pincheck.model.options import Settings
 from pincheck.settings import load
+from tests.support.cases import differences, expected, read_case, run_case
 from tests.support.demo import moved_example
 
 ROOT = Path(__file__).parents[1]
@@ -84,6 +85,17 @@ def test_links_lead_somewhere(page):
         r"\]\((?!\w+:)([^)#\s]+)[^)]*\)", re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
     )
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+
+
+def test_the_case_in_the_guide_holds(tmp_path):
+    (sample,) = blocks("text", "--- before/")
+    (tmp_path / "case.txt").write_text(sample.values[0])
+    files = read_case(tmp_path / "case.txt")
+    assert expected(files) and differences(files, run_case(tmp_path, files)) == []
 
 
 def test_the_hook_fails_the_example(example):

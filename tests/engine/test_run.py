@@ -161,6 +161,7 @@ def test_a_call_that_goes_out_of_sight_gives_no_verdict(check, index):
         check({"requirements.txt": "dep==3.0", "app.py": "import dep\ndep.put(1)\n"}, pins="dep==4.0")
 
 
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")  # The threads are those of the index.
 def test_workers_give_what_one_process_gives(check, monkeypatch, tmp_path_factory):
     alone = check({"requirements.txt": "dep>=1"} | {f"m{number}.py": BOTH for number in range(6)})
     monkeypatch.setenv("PINCHECK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))

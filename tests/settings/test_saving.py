@@ -33,7 +33,9 @@ def test_a_failure_half_way_puts_the_old_files_back(files, tmp_path, monkeypatch
     assert contents(tmp_path) == [b"old"] * 3
 
 
-def test_an_interrupt_waits_until_all_files_are_written(files, tmp_path, monkeypatch):
+def test_an_interrupt_waits_until_all_files_are_written(files, tmp_path, monkeypatch, request):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     before_replacing(monkeypatch, "b", lambda: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         save_all(files)
