@@ -33,6 +33,9 @@ class Packages(Protocol):
     def has_library(self, name: str) -> bool:
         """Whether a rule gives a C library to a pinned package. It is then a top-level name."""
 
+    def relatives(self, package: str) -> Sequence[Provider]:
+        """A package, and those that are named after it, as its plugins are."""
+
     def version_of(self, package: str) -> str:
         """Empty if it is not pinned to a release."""
 

@@ -28,6 +28,8 @@ class Objection(Struct, frozen=True):
     """Why it does not count after all."""
     is_stubbed: bool = False
     """Whether it rests on a stub, which may be out of date."""
+    suspicion: Callable[[], str] = str
+    """A doubt that takes a search to find."""
 
 
 def found(

@@ -14,7 +14,7 @@ from pincheck.checks._uses import Objection, called, found, grafted, listed, sig
 from pincheck.flow.declared import Method
 from pincheck.flow.memo import LEDGER
 from pincheck.flow.modules import Module
-from pincheck.flow.objects import Function
+from pincheck.flow.objects import Bound, Function, Instance
 from pincheck.flow.trace import Place, Raised, Raises, Rejection
 from pincheck.model.finding import Finding
 from pincheck.model.signature import Kind
@@ -54,7 +54,26 @@ def check(use: Invocation) -> Objection | None:
     if doubt and _is_unheard_of(use, rejection):
         return Objection(first.exception, finding, excuse=excuse, is_stubbed=is_stubbed)
     doubt = doubt or _replaced(use, rejection)
-    return Objection(first.exception, finding, doubt, rejection.opaque, excuse, is_stubbed)
+    return Objection(
+        first.exception, finding, doubt, rejection.opaque, excuse, is_stubbed, partial(_overridden, use, rejection)
+    )
+
+
+def _overridden(use: Invocation, rejection: Rejection) -> str:
+    """An object that is only declared to be of a class may be of a subclass that takes the keyword."""
+    callee, fault = use.callee, rejection.fault
+    is_loose = isinstance(callee, Bound) and isinstance(callee.receiver, Instance) and not callee.receiver.exact
+    if not is_loose or fault is None or fault.kind != "unknown-keyword":
+        return ""
+    LEDGER.note("", "")
+    world, keyword = use.frame.session.world, str(fault.argument)
+    takes = rf"def {use.name}\((?:[^()]|\([^()]*\))*\b{keyword}\b"
+    is_self = (
+        use.frame.file.text(use.call.function).startswith(("self.", "super("))
+        and use.frame.file.text(use.call.function).count(".") == 1
+    )
+    providers = [] if is_self else [world.project, *world.packages.relatives(use.package)]
+    return "a subclass takes it" if any(provider.search(keyword, takes) for provider in providers) else ""
 
 
 def _replaced(use: Invocation, rejection: Rejection) -> str:

@@ -18,6 +18,8 @@ from pincheck.flow.memo import LEDGER
 from pincheck.flow.modules import DYNAMIC, STUB, Module
 from pincheck.flow.objects import Missing, Type
 from pincheck.model.finding import Finding
+from pincheck.python.nodes import Attribute
+from pincheck.python.walk import dotted
 from pincheck.uses.definitions import names_in
 from pincheck.uses.use import Reference
 
@@ -35,6 +37,23 @@ def check(use: Reference) -> Objection | None:
         missing.doubt,
         excuse=lambda: _excuse(use, missing),
         is_stubbed=missing.doubt == STUB,
+        suspicion=lambda: _replaced(use),
+    )
+
+
+def _replaced(use: Reference) -> str:
+    """A module's global may be given another object from outside."""
+    holder = ".".join(dotted(use.node.value).split(".")[-2:]) if isinstance(use.node, Attribute) else ""
+    provider = _provider(use)
+    if provider is None or not holder or holder.startswith("self") or isinstance(use.member.owner, Module):
+        return ""
+    LEDGER.note("", "")
+    pattern = rf"(?<!self)\.{holder} *=[^=]" if "." not in holder else rf"\b{re.escape(holder)} *=[^=]"
+    providers = (provider, use.frame.session.world.project) if "." in holder or holder not in use.frame.env else ()
+    return (
+        f"{holder} is assigned elsewhere"
+        if any(p.search(holder.rpartition(".")[2], pattern) for p in providers)
+        else ""
     )
 
 

@@ -19,6 +19,7 @@ from pincheck.model.pin import short_revision
 from pincheck.model.report import Unchecked
 from pincheck.python.nodes import Call, Statement
 from pincheck.python.walk import last_name
+from pincheck.uses.loading import guarded_by_importers
 from pincheck.uses.survey import survey
 from pincheck.uses.use import Invocation, Key, Reference, Store, Unpacking, Use
 
@@ -121,7 +122,8 @@ class _Weigher:
         if objection.exception and catches(use.guards.caught, objection.exception):
             return f"it would raise {objection.exception}, which is caught"
         witness = next((then for then in sound if evidence.settles(then.use, use, objection)), None)
-        if reason := use.guards.reason or (objection.doubt if witness is None else "") or objection.excuse():
+        reason = use.guards.reason or ("" if witness else objection.doubt or objection.suspicion())
+        if reason := reason or objection.excuse() or guarded_by_importers(use, objection.exception):
             return reason
         by_source = self._uses_in(use.frame.session.without_stubs).get(use.key) if objection.is_stubbed else None
         if by_source and not (by_source.unchecked or evidence.objection_to(by_source)):

@@ -113,6 +113,10 @@ class Lineup:
             f"If the calls are right for today's pin, run `pincheck accept {package}`."
         )
 
+    def relatives(self, package: str) -> Sequence[Provider]:
+        found = (self.shelf.attempt(revision) for name, revision in self.revisions.items() if package in name)
+        return [each.provider for each in found if isinstance(each, Opened)]
+
     def version_of(self, package: str) -> str:
         revision = self.revisions.get(normalised(package))
         found = self.shelf.attempt(revision) if revision and revision.pin.kind in ("version", "range") else None

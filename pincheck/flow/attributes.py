@@ -156,7 +156,7 @@ def _of_super(receiver: Super, name: str) -> Member:
         return _NOTHING if is_own else _missing(receiver, cls, name, "another base may have it")
     target = instance if isinstance(instance, Instance) else None
     holder = instance if isinstance(instance, (Type, Subclass)) else Subclass(cls)
-    target = target or (classes.any_instance(cls) if isinstance(instance, Unknown) else None)
+    target = target or (None if isinstance(instance, (Type, Subclass)) else classes.any_instance(cls))
     bound = _bound(found[0], force(found[1]), None if name == "__new__" else target, holder)
     return _member(bound, found[0], cls, name)
 

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from pincheck.flow.session import Session
 
 MAYBE_OTHER = "the callee may be another one"
+MAYBE_MISREAD = "the call that fails is deep inside the package"
 MAYBE_SUBCLASS = "a subclass may take other arguments"
 _DEEPEST = 12
 _WRAPPER = 400
@@ -282,9 +283,10 @@ def _record(
         passed = next((value for value in suspects if isinstance(value, Passed)), None)
         is_missing = fault.kind == "missing" and (not trace.depth or arguments.tracked)
         if callee.package and (passed or is_missing or (not trace.depth and fault.kind == "duplicate")):
-            rejection = Rejection(
-                callee, signature, fault, passed.index if passed else None, "", trace.doubt, trace.opaque
-            )
+            # Any slip in inferring a callee deep inside a package shows as a missing argument.
+            is_plain = len(trace.reached) < 2 or is_expected or passed or getattr(callee, "name", "") == "__init__"
+            doubt = trace.doubt or ("" if is_plain else MAYBE_MISREAD)
+            rejection = Rejection(callee, signature, fault, passed.index if passed else None, "", doubt, trace.opaque)
             raised = Raised("TypeError", rejection)
             trace.rejections.append(raised)
             return Raises([raised])

@@ -90,7 +90,7 @@ def _of_frame(frame: Frame, node: Call) -> Value | None:
     while scope.function and isinstance(scope.function.scope, Frame):
         scope = scope.function.scope
     owner = force(given[0]) if given else scope.function.scope.owner if scope.function else None
-    return Super(owner, force(given[1]) if len(given) > 1 else scope.receiver) if isinstance(owner, Type) else UNKNOWN
+    return Super(owner, force(given[1] if len(given) > 1 else scope.receiver)) if isinstance(owner, Type) else UNKNOWN
 
 
 def _arguments(frame: Frame, node: Call) -> tuple[Arguments, list[int]]:

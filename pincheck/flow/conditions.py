@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from pincheck.python.walk import dotted, last_name
 
 UNDECIDED = "it is under a test of the version or of a feature that cannot be decided"
 DEAD = "it is in a branch that does not run"
+_VERSION = re.compile(rb"__version__|VERSION\b|_version\(")
 _CLASS_TESTS = ("isinstance", "issubclass")
 
 
@@ -42,7 +44,10 @@ def decide(frame: Frame, test: Expression) -> Verdict:
     seen = peek(value)
     truth = operators.truth(seen)
     driver = "shape" if Passed.shapes != shapes else "value" if Passed.inspections != inspections else ""
-    return Verdict(value, truth, seen.probe, driver)
+    is_probe = seen.probe or bool(
+        truth is None and frame.observer and _VERSION.search(frame.file.data, test.start, test.end)
+    )
+    return Verdict(value, truth, is_probe, driver)
 
 
 def branch(frame: Frame, test: Expression, on_true: Callable[[], object], on_false: Callable[[], object]) -> Verdict:

@@ -287,7 +287,7 @@ def _comprehension(frame: Frame, node: Comprehension) -> Value:
         else:
             clause = node.clauses[index]
             source = evaluate(frame, clause.iterable)
-            known = unrolled(frame, source)
+            known = _versions(peek(source)) or unrolled(frame, source)
             exact &= known is not None
             for value in [protocols.element(frame.session, source)] if known is None else known:
                 statements.assign(frame, clause.target, value)
@@ -316,6 +316,11 @@ def _comprehension(frame: Frame, node: Comprehension) -> Value:
     return Table(
         entries, frozenset() if exact else frozenset(entries), join_all(rest) if rest or not exact else None, tracked
     )
+
+
+def _versions(source: Value) -> tuple[Value, ...]:
+    """The parts of a version number, which are always worth a turn each."""
+    return source.items if isinstance(source, Items) and source.exact and containers.is_probe(source) else ()
 
 
 def unrolled(frame: Frame, source: Value) -> tuple[Value, ...] | None:

@@ -22,8 +22,8 @@ class Lineage:
         self._pairs: dict[tuple[str | Names, ...], Pairs] = {}
         self._changes: dict[tuple[str, str], tuple[str, tuple[str, ...]]] = {}
         self._changed: dict[tuple[str, str], list[str]] = {}
-        merging = timeline.repository.lookup("MERGE_HEAD")
-        self._heads = tuple(filter(None, (timeline.head, merging)))
+        self._strides: dict[str, int] = {}
+        self._heads = timeline.heads
 
     def is_unchanged_since_base(self, path: str) -> bool:
         head = self._heads[0]
@@ -65,12 +65,22 @@ class Lineage:
         if timeline.is_past_base(commit):
             return commit, ()
         if (commit, path) not in self._changes:
-            found = timeline.repository.log([commit], [timeline.rooted(path)], limit=1)
-            change = (found[0].sha, found[0].parents) if found else (commit, ())
-            if timeline.is_past_base(change[0]):
-                change = timeline.repository.merge_base(commit, timeline.base) or timeline.base, ()
-            self._changes[commit, path] = change
+            self._read_changes(commit, path)
+        if timeline.is_past_base(self._changes[commit, path][0]):
+            return timeline.repository.merge_base(commit, timeline.base) or timeline.base, ()
         return self._changes[commit, path]
+
+    def _read_changes(self, commit: str, path: str) -> None:
+        """Ever more at a time. Up to a merge that changed the file, each is the last change before the one above."""
+        limit, used = 4 * self._strides.get(path, 0) or 1, 0
+        self._changes[commit, path] = commit, ()
+        for change in self._timeline.repository.log([commit], [self._timeline.rooted(path)], limit=limit):
+            self._changes[commit, path] = change.sha, change.parents
+            used += 1
+            if len(change.parents) != 1:
+                break
+            commit = change.parents[0]
+        self._strides[path] = used
 
     def _before(self, parent: str, commit: str, call: Written, names: Names) -> Written | None:
         own = self._in_file(parent, commit, call.path, names)

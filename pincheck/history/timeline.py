@@ -18,6 +18,8 @@ from pincheck.sources.commit import CommitTree
 
 MOST_MOVES = 20
 """Of a commit pin."""
+_LONGEST_ABSENCE = 20
+"""A pin that was absent through this many changes of the manifests is new, and has no past before them."""
 
 
 class Move(Struct, frozen=True, array_like=True):
@@ -69,6 +71,16 @@ class Timeline:
         own = self._repository
         base = own.lookup(self._base_name) if self._base_name and own.is_shallow() else None
         return own if base and base == self.head else own.with_history()
+
+    @cached_property
+    def heads(self) -> tuple[str, ...]:
+        """What the working files come from. In the middle of a merge, that is two commits."""
+        return tuple(filter(None, (self.head, self.repository.lookup("MERGE_HEAD"))))
+
+    @cached_property
+    def key(self) -> str:
+        """Equal only where the past is the same."""
+        return ascii((self.heads, self.base, self.repository.prefix, self._project.root, self._built, self._settings))
 
     def tree(self, commit: str) -> CommitTree:
         return CommitTree(self.repository, commit, self.repository.prefix)
@@ -122,6 +134,7 @@ class Timeline:
         untagged = self._since(tag, paths) if tag else frozenset()
         on_branch = self._since(trunk, paths) if trunk else frozenset()
         found: list[list[Move]] = [[] for _ in pins]
+        absences = [0] * len(pins)
         open_pins = {index: pin for index, pin in enumerate(pins) if not self._is_accepted(pin) and pin.kind != "path"}
         for commit, parents in self._changes(paths):
             is_near = not commit or bool(self.base) or commit in on_branch
@@ -139,6 +152,9 @@ class Timeline:
             for index, pin in list(open_pins.items()):
                 after = counterpart(pin, now.get(pin.package) or now.get(pin.url, ())) if commit else pin
                 before = [counterpart(pin, each.get(pin.package) or each.get(pin.url, ())) for each in earlier]
+                absences[index] = 0 if after else absences[index] + 1
+                if absences[index] == _LONGEST_ABSENCE:
+                    del open_pins[index]
                 if after is None or not before or before[0] is None or any(b and is_same(b, after) for b in before):
                     continue
                 is_recent = not commit or commit in untagged if tag else not found[index] or bool(self.base)

@@ -1,0 +1,67 @@
+"""Whether the project only ever imports one of its own modules under a guard, as it does a compatibility layer."""
+
+from pincheck.flow import conditions, imports
+from pincheck.flow.frame import Frame, Guards
+from pincheck.flow.guards import catches
+from pincheck.flow.memo import LEDGER, remember
+from pincheck.flow.modules import Module
+from pincheck.flow.namespace import Namespace
+from pincheck.flow.objects import Member
+from pincheck.flow.values import force
+from pincheck.python.nodes import If, Import
+from pincheck.uses.survey import Surveyor
+from pincheck.uses.use import Use
+
+_MOST_IMPORTERS = 6
+
+
+class _Importers(Surveyor):
+    def __init__(self, scope: Namespace, wanted: Module) -> None:
+        super().__init__(scope)
+        self.wanted = wanted
+        self.guards: list[Guards] = []
+
+    def imported(self, frame: Frame, node: Import, member: Member) -> None:
+        if self.wanted in (force(imports.module_of(frame.home, node)), force(member.value)):
+            self.guards.append(frame.guards)
+
+
+def guarded_by_importers(use: Use, exception: str) -> str:
+    """Why a failure in a module may never happen, if no import of that module is certain to let it."""
+    module = use.frame.module
+    guards: list[Guards] | None = remember(module.memo, ("importers",), lambda: _guards_of_imports(module), None)
+    is_loading = use.frame.function is None
+    if guards is None or not all(each.reason or (is_loading and catches(each.caught, exception)) for each in guards):
+        return ""
+    return "its module is imported only under a guard"
+
+
+def _guards_of_imports(module: Module) -> list[Guards] | None:
+    """None if it is not imported, or is imported plainly. An import in a branch that does not run gives no entry."""
+    session, name = module.session, module.symbol.rpartition(".")[2]
+    if not (module.provider.is_project and name.isidentifier()):
+        return None
+    LEDGER.note("", "")
+    statement = rf"(?:from +(?:[\w.]*\.)?{name} +import|(?:from +[\w.]+ +)?import +(?:[\w., ]*[., ])?{name}\b)"
+    paths = module.provider.search(name, rf"^[ \t]+{statement}")
+    if not paths or len(paths) > _MOST_IMPORTERS or module.provider.search(name, f"^{statement}"):
+        return None
+    found: list[Guards] = []
+    has_branch = False
+    for path in paths:
+        scope = session.module(session.world.of_file(path)).source
+        assert scope is not None
+        for node in scope.block:
+            is_typing = isinstance(node, If) and conditions.type_checking(node.test) is not None
+            if not is_typing and scope.file.mentions(name, node.start, node.end):
+                importers = _Importers(scope, module)
+                importers.survey(node)
+                found += importers.guards
+                has_branch |= b"import" in scope.file.data[node.start : node.end] and _is_decided(
+                    scope, node.start, node.end
+                )
+    return found if found or has_branch else None
+
+
+def _is_decided(scope: Namespace, start: int, end: int) -> bool:
+    return scope.file.mentions("if", start, end) or scope.file.mentions("except", start, end)
