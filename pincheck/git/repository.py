@@ -108,7 +108,7 @@ class Repository(Objects):
         return not self._run("rev-list", "--max-count=1", checked(ancestor), f"^{checked(descendant)}", "--")
 
     def merge_base(self, one: str, other: str) -> str | None:
-        return self._run("merge-base", checked(one), checked(other)).strip() or None
+        return self._once("merge-base", checked(one), checked(other)).strip() or None
 
     def is_on_a_ref(self, sha: str) -> bool:
         """Whether any branch or tag contains the commit."""

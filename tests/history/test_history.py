@@ -6,6 +6,7 @@ import pytest
 
 import pincheck
 from pincheck.cli import main
+from pincheck.git import Repository
 from pincheck.history import timeline
 from tests.support.repositories import Repo
 from tests.support.story import Story, caller, publish
@@ -207,3 +208,24 @@ def test_outside_git_the_report_says_that_there_is_no_history(story, tmp_path):
 
 def test_a_repository_with_no_commit_is_checked(project, published):
     assert Story(project, *published).write("new", caller("x")).found() == ["app.py:4 error call-rejected"]
+
+
+def test_a_long_past_takes_few_questions_and_is_traced_once(story, monkeypatch):
+    story.commit("new")
+    for number in range(12):
+        story.commit(code=f"{caller()}NOTE = {number}\n")
+    asked, real = [], Repository.log
+    monkeypatch.setattr(Repository, "log", lambda *given, **more: asked.append(given[2]) or real(*given, **more))
+    assert story.found() == MOVED and asked.count(["app.py"]) == 3
+    asked.clear()
+    assert story.found() == MOVED and asked == []
+    assert story.write(code=caller("y, x")).found() == []
+
+
+def test_the_past_of_a_new_pin_is_not_searched_to_its_start(story, monkeypatch):
+    monkeypatch.setattr(timeline, "_LONGEST_ABSENCE", 2)
+    commits = [story.project.commit({"requirements.txt": f"# {number}\n"}) for number in range(4)]
+    read, real = [], timeline.Timeline.pins_at
+    monkeypatch.setattr(timeline.Timeline, "pins_at", lambda own, commit: read.append(commit) or real(own, commit))
+    assert story.commit("new").found() == []
+    assert commits[2] in read and commits[0] not in read
