@@ -122,4 +122,6 @@ class Provider:
     @cached_property
     def _texts(self) -> dict[str, bytes]:
         self.tree.prefetch(self.python_paths)
-        return {path: self.tree.read(path) for path in self.python_paths}
+        texts = {path: self.tree.read(path) for path in self.python_paths}
+        # Only a file with a byte order mark or other line ends differs from its text.
+        return {p: self.file(p).data if data[:1] > b"\x7f" or b"\r" in data else data for p, data in texts.items()}

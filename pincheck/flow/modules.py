@@ -38,7 +38,7 @@ DYNAMIC = "the module makes names as it runs"
 STUB = "a stub may leave names out"
 _MAKES_NAMES = re.compile(
     rb"globals\(\)(?!\s*(?:\.get\b|\.copy|\.items|\.keys|\.values|:|\[[^\]\n]*\](?!\s*=[^=])))"
-    rb"|modules(?:\[|\.get\()__name__|^\s*exec\b|^\S.*(?:locals|vars)\(\)"
+    rb"|modules(?:\[|\.get\()\s*(?:#.*\n\s*)?__name__|^\s*exec\b|^\S.*(?:locals|vars)\(\)"
     rb"|^\S.*[(, =]__name__\b(?<!Logger\(__name__)(?! *==)"
     rb"|_getframe\(\)\.f_globals|extend_path|global_enum",
     re.MULTILINE,
