@@ -9,7 +9,8 @@ from pincheck import cache
 
 
 def entries(cache_dir):
-    return [path for path in cache_dir.rglob("*") if path.is_file() and path.name != ".gitignore"]
+    files = [path for path in cache_dir.rglob("*") if path.is_file()]
+    return [path for path in files if path.name != ".gitignore" and path.parent.name != "code"]
 
 
 def test_entries_are_kept_apart_by_kind_key_and_shelf():
@@ -99,3 +100,18 @@ def test_the_folder_is_private_and_ignored_by_git(project, monkeypatch):
     cache.store("a", "key", b"content")
     assert stat.S_IMODE(cache.area("").stat().st_mode) == 0o700
     assert project.git("status", "--porcelain") == ""
+
+
+def test_pinchecks_own_code_is_read_again_only_when_a_file_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("pincheck.model.stamp._COARSEST_CLOCK_NS", -(10**12))
+    module = tmp_path / "package" / "inner" / "a.py"
+    module.parent.mkdir(parents=True)
+    module.write_text("1")
+    package = str(tmp_path / "package")
+    first = cache._content_of(package)
+    assert cache.holds("code", package, derived=False) == (os.name == "posix")
+    assert cache._content_of(package) == first
+    module.write_text("22")
+    assert cache._content_of(package) != first
+    module.write_text("1")
+    assert cache._content_of(package) == first

@@ -169,6 +169,13 @@ def test_workers_give_what_one_process_gives(check, monkeypatch, tmp_path_factor
     assert check({}) == alone and len(places(alone)) == 12
 
 
+def test_a_pin_that_fails_in_another_process_is_asked_for_once(check, index, monkeypatch):
+    monkeypatch.setattr(workers, "_BYTES_PER_WORKER", 1)
+    with pytest.raises(pincheck.IncompleteError, match=r"dep 9\.0"):
+        check({"requirements.txt": "dep==9.0", "a.py": BOTH, "b.py": BOTH})
+    assert len(index.requests) == 1
+
+
 def test_a_wheel_gives_what_its_folder_gives(check, index):
     files = read_case(CASES / "caller/chains.txt")
     index.add_wheel("dep", "4.0", {"dep/__init__.py": files["both/dep/__init__.py"]})
