@@ -187,7 +187,9 @@ def test_only_the_edited_statement_is_judged_again(tmp_path, monkeypatch):
     write(options["path"], {"a.py": text.replace("(1, 2)", "(\n1)", 1)})
     assert not pincheck.check(**options).passed
     assert judged == [("a.py", "one")]
+    write(options["path"], {"a.py": text})
+    assert pincheck.check(**options).passed
     judged.clear()
     write(options["path"], {"b.py": None, "c.py": "def three():\n    import other\nLIMIT = 1\n"})
-    assert not pincheck.check(**options).passed
+    assert pincheck.check(**options).passed
     assert judged == [("c.py", "three")]
