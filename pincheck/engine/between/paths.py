@@ -56,6 +56,7 @@ class _Search:
         self._queue: deque[_Step] = deque()
         self._visits: dict[Hashable, set[Hashable]] = {}
         self._dispatch = Dispatch[_Step]()
+        self._presumes = any(each.was_sound for each in breaks)
         self._needs_proof = not all(each.was_sound for each in breaks)
         self._loaded = {code.provider, *(stage.opened[package].provider for package in stage.providing(code.imported))}
         self._found: dict[Break, _Step] = {}
@@ -114,7 +115,7 @@ class _Search:
             self._presume(self._dispatch.called(target, step))
 
     def _presume(self, calls: Iterator[tuple[Entry, _Step]]) -> None:
-        for entry, call in list(calls) if any(each.was_sound for each in self._breaks) else ():
+        for entry, call in list(calls) if self._presumes else ():
             self._take(replace(call, target=entry, is_presumed=True))
 
     def _overrides(self, function: Function) -> list[Break]:
@@ -136,10 +137,18 @@ class _Search:
             target = detour.target
             if isinstance(target, Module) or target.function.package in self._leading:
                 return detour is step and (not isinstance(target, Module) or target.package in self._leading)
-            if any(peek(value).package in self._leading for value in target.arguments.values):
+            if any(self._may_be_theirs(peek(value)) for value in target.arguments.values):
                 return True
             detour = detour.before
         return False
+
+    def _may_be_theirs(self, value: Value) -> bool:
+        """Whether it is an object of a leading package, or may be of a subclass that one defines."""
+        if value.package in self._leading or not (self._presumes and isinstance(value, Instance) and not value.exact):
+            return value.package in self._leading
+        name = value.cls.symbol.rpartition(".")[2]
+        providers = (self._stage.opened[package].provider for package in self._leading)
+        return any(provider.search(name, rf"^class \w+\([^)]*\b{name}\b") for provider in providers)
 
     def _is_new(self, target: Module | Entry, caught: frozenset[str], is_presumed: bool) -> bool:
         excused = frozenset(name for name in self._exceptions if name and catches(caught, name))

@@ -86,6 +86,10 @@ REACHED = {
         },
         "from top import *\ndef main(): f()",
     ),
+    "override that its base calls on any instance": (
+        "import base\nclass C(base.Client):\n    def label(self, *_): base.old()\ndef f(c: base.Client): c.show()",
+        "import top\ndef main(x): top.C(); top.f(x)",
+    ),
     "wrong exception caught": (FUNCTION, "import top\ntry: top.f()\nexcept KeyError: pass"),
     "guard that now holds": ("import base\nif base.__version__ >= '2': base.old()", "import top"),
 }
