@@ -18,6 +18,7 @@ from pincheck.checks._uses import Objection
 from pincheck.flow import attributes, calls, classes
 from pincheck.flow.objects import Bound, Function, Instance, Missing, Native, Type, Unread
 from pincheck.flow.session import Session
+from pincheck.flow.trace import Raises
 from pincheck.flow.values import force
 from pincheck.model.finding import Finding
 from pincheck.uses.definitions import value_of
@@ -69,6 +70,8 @@ def by_symbol(use: Use, session: Session) -> Use | None:
 def settles(then: Use, now: Use, objection: Objection) -> bool:
     """Whether being sound at another revision removes the doubt: what is presumed now must have held then."""
     if objection.doubt in (attributes.MAYBE_OTHER, calls.MAYBE_OTHER) and _holder(then) != _holder(now):
+        return False
+    if isinstance(then, Invocation) and isinstance(then.trace.result, Raises):
         return False
     return objection.opaque <= (then.trace.presumed if isinstance(then, Invocation) else set())
 

@@ -43,7 +43,7 @@ def check(use: Invocation) -> Objection | None:
         and rejection.callee.file.is_stub
     )
     finding = partial(_finding, use, rejection)
-    doubt = rejection.doubt or doubt
+    is_partly, doubt = bool(doubt), rejection.doubt or doubt
     top = use.frame.session.top(rejection.callee.symbol.partition(".")[0])
     is_compiled = is_stubbed or isinstance(rejection.callee, Method)
     excuse = (
@@ -51,7 +51,7 @@ def check(use: Invocation) -> Objection | None:
         if is_compiled and isinstance(top, Module) and top.package
         else str
     )
-    if doubt and _is_unheard_of(use, rejection):
+    if doubt and not is_partly and _is_unheard_of(use, rejection):
         return Objection(first.exception, finding, excuse=excuse, is_stubbed=is_stubbed)
     doubt = doubt or _replaced(use, rejection)
     return Objection(

@@ -4,7 +4,10 @@ Pass the old value to keep the old behaviour, or the new one to say that it is w
 respelled, such as `0` to `False` or a constant to an enum, has not changed. The warning lasts until the next tag.
 """
 
+from itertools import zip_longest
+
 from pincheck.checks._uses import called, found, signature_note
+from pincheck.checks._words import words
 from pincheck.checks.argument_moved import has_moved
 from pincheck.flow.trace import Place
 from pincheck.model.finding import Finding
@@ -31,6 +34,7 @@ def _omitted(use: Invocation) -> dict[str, Place]:
 def _is_renamed(was: Place, now: Place) -> bool:
     old, new = ([parameter.label for parameter in place.signature.parameters] for place in (was, now))
     is_alike = called(was) == called(now) and was.index == now.index
+    is_alike &= not words(was.name).isdisjoint(words(now.name)) or sum(a != b for a, b in zip_longest(old, new)) == 1
     return (
         is_alike and not is_retyped(was, now) and was.name != now.name and not has_moved(was.name, now.name, old, new)
     )

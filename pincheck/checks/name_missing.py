@@ -18,12 +18,13 @@ from pincheck.flow.memo import LEDGER
 from pincheck.flow.modules import DYNAMIC, STUB, Module
 from pincheck.flow.objects import Missing, Type
 from pincheck.model.finding import Finding
-from pincheck.python.nodes import Attribute
-from pincheck.python.walk import dotted
+from pincheck.python.nodes import Attribute, ClassDef
+from pincheck.python.walk import dotted, statements_in
 from pincheck.uses.definitions import names_in
 from pincheck.uses.use import Reference
 
 CODE = "name-missing"
+_MOST_FILES = 30
 _DOCSTRING = re.compile(rb'""".*?"""', re.DOTALL)
 
 
@@ -95,15 +96,13 @@ def _excuse(use: Reference, missing: Missing) -> str:
     if is_made and provider.search(missing.name, rf"['\"]{name}['\"]|^(?:def|class) {name}\b"):
         return missing.doubt
     if missing.doubt == MAYBE_SUBCLASS:
-        in_subclass = (
-            rf"^class \w+\([^)]*\b{last}\b[^)]*\):\n(?:[ \t#].*\n|\n)*?.*(?:def {name}\(|self\.{name} *=| {name} *=)"
-        )
-        return missing.doubt if provider.search(missing.name, in_subclass) else ""
+        return missing.doubt if _is_in_subclass(use, provider, missing.name) else ""
     files = [owner.source.file] if isinstance(owner, Module) and owner.source else []
     files += [entry.file for entry in classes.ancestors(owner)] if isinstance(owner, Type) else []
     is_listed = any(
         re.search(
-            rf"(?<!get\()(?<!pop\()['\"]{name}['\"](?! in |\](?! *=[^=]))".encode(), _DOCSTRING.sub(b"", file.data)
+            rf"(?<!get\()(?<!pop\()['\"]{name}['\"](?! in |\](?! *=[^=]))|\n +{name} = \d".encode(),
+            _DOCSTRING.sub(b"", file.data),
         )
         for file in files
     )
@@ -112,6 +111,18 @@ def _excuse(use: Reference, missing: Missing) -> str:
         if is_listed and (missing.doubt == DYNAMIC or "as it runs" in missing.doubt or "metaclass" in missing.doubt)
         else ""
     )
+
+
+def _is_in_subclass(use: Reference, provider: Provider, name: str) -> bool:
+    base, paths = use.member.owner, provider.search(name, rf"^ +(?:(?:async )?def {name}\(|(?:self\.)?{name} *[:=])")
+    for path in paths[:_MOST_FILES]:
+        module = use.frame.session.resolve(provider.module_of(path))
+        scope = module.source if isinstance(module, Module) else None
+        for node in statements_in(scope.block) if scope else ():
+            cls = classes.class_of(scope, node) if scope and isinstance(node, ClassDef) else None
+            if cls and base and (name in cls.names() or name in cls.stores) and classes.inherits(cls, base):
+                return True
+    return False
 
 
 def _finding(use: Reference, missing: Missing) -> Finding:

@@ -147,7 +147,7 @@ class Module(Value):
             value, deprecation = self._indirect(name)
             if isinstance(value, Missing) and LEDGER.cycles != cycles:
                 value = CYCLE
-        if not isinstance(value, Missing):
+        if not isinstance(value, (Missing, Unread)):
             found = value
             value = (
                 Lazy(lambda how: self._refined(name, found, how))

@@ -10,7 +10,7 @@ from pincheck.api.sites import changes, mutation_of
 from pincheck.flow import annotations as annotated
 from pincheck.flow import conditions, containers, decorators, expressions, guards, imports, protocols
 from pincheck.flow.frame import END, Environment, Frame, merged
-from pincheck.flow.objects import Arguments, Instance, Type
+from pincheck.flow.objects import Arguments, Function, Instance, Type
 from pincheck.flow.trace import Raised, Rejection, is_tracked
 from pincheck.flow.values import (
     NONE,
@@ -53,6 +53,8 @@ from pincheck.python.nodes import (
 from pincheck.python.walk import dotted, last_name, statements_in, subexpressions
 
 _LONGEST_UNROLLED_LOOP = 64
+_IS_GONE = re.compile(r"(?i)removed|no longer|deprecated|not supported|renamed|replaced|instead")
+"""What a function that does nothing but raise says, unless raising is its very job."""
 _NEVER_RETURN = frozenset({"sys.exit", "pytest.skip", "pytest.xfail", "pytest.fail", "self.skipTest", "self.fail"})
 
 
@@ -225,7 +227,10 @@ def _store(frame: Frame, target: Attribute, value: Value) -> None:
         mutate(frame, target, value, kept)
         value = kept
     if isinstance(target.value, Name) and (receiver is frame.receiver or target.value.id == "self"):
-        frame.stores.setdefault(target.name, []).append(value)
+        # A function that is put on a class gets bound when it is read.
+        frame.stores.setdefault(target.name, []).append(
+            UNKNOWN if target.value.id == "cls" and isinstance(value, Function) else value
+        )
     if path := dotted(target):
         # A call may change the attribute again, so a constant is not kept.
         _bind(frame, path, UNKNOWN if isinstance(value, Const) else value)
@@ -322,7 +327,7 @@ def _raise(frame: Frame, node: Exit) -> None:
         message = max((text for text in texts if isinstance(text, str)), key=len, default="")
         is_abstract = exception == "NotImplementedError" and not frame.driver and isinstance(function.scope.owner, Type)
         doubt = trace.doubt or ("" if frame.driver == "shape" else "its body raises")
-        if not is_abstract:
+        if not is_abstract and (frame.driver or frame.tests or _IS_GONE.search(message)):
             rejection = Rejection(function, function.signature, None, None, message, doubt, trace.opaque)
     frame.raised.append(Raised(exception, rejection))
 

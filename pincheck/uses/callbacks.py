@@ -1,5 +1,6 @@
 """The calls that a pinned package makes to a method that the project overrides."""
 
+import io
 import re
 from collections.abc import Iterator
 
@@ -61,6 +62,8 @@ def callbacks(use: Override) -> list[Callback]:
                     else None
                 )
                 is_own = receiver in ("self", "cls")
+                if not is_own and any(hasattr(kind, name) for kind in (dict, list, set, str, io.StringIO)):
+                    continue  # It is most likely a call of one of these.
                 shape = _shape(call)
                 if (
                     receiver is not None

@@ -83,7 +83,11 @@ def _meaning(value: Value) -> object:
     ):
         return _EMPTY
     named = core(members(value)[0])
-    if isinstance(named, Function | Type | External) and named.symbol.rpartition(".")[2].isidentifier():
+    if (
+        isinstance(named, Function | Type | External)
+        and not named.symbol.rpartition(".")[2].isupper()
+        and named.symbol.rpartition(".")[2].isidentifier()
+    ):
         return "name", named.symbol.rpartition(".")[2].lstrip("_")
     known = containers.constant(value)
     return tuple(known) if isinstance(known, list) else known
