@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from pincheck import cache
+from pincheck.api import stdlib
 from pincheck.api.provider import Provider
 from pincheck.engine.lineup import Lineup
 from pincheck.engine.shelf import Revision
@@ -48,6 +49,9 @@ def _chores(project: Provider, sizes: Mapping[str, int]) -> Iterator[None]:
     import_module("pincheck.engine.judge")
     with suppress(NoVerdictError, RecursionError):  # Checking the file reports it.
         project.calls_of("")
+        for stub in ("builtins.pyi", "typing.pyi"):
+            yield
+            stdlib.provider().file(stub).outline  # noqa: B018 - asking for it parses the file
         parsed, room = [], MOST_WITH_SYNTAX
         for path, size in sizes.items():
             if (room := room - size) >= 0:
