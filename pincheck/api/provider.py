@@ -48,6 +48,10 @@ class Provider:
             self._files[path] = PythonFile(path, self.tree.read(path))
         return self._files[path]
 
+    def counts(self) -> dict[str, dict[bytes, int]]:
+        """By path, each pattern that has been counted in a file, with its count."""
+        return {path: file.counts for path, file in self._files.items() if file.counts}
+
     @cached_property
     def folders(self) -> frozenset[str]:
         found: set[str] = set()

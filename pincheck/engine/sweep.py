@@ -21,6 +21,7 @@ class _Memory(Struct, array_like=True):
     held: dict[int, str] = {}
     """What each revision that was opened held, by its place in the plan. A pin itself may hold a secret."""
     files: dict[str, Checked] = {}
+    counts: dict[str, dict[bytes, int]] = {}
     imported: frozenset[str] = frozenset()
 
 
@@ -44,7 +45,7 @@ def sweep(code: Code, trials: Sequence[Trial], context: object, progress: Callab
     if is_changed:
         from pincheck.engine.units import Checker
 
-        checker = Checker(code, trials, memory.files, [*edited, *removed], imports)
+        checker = Checker(code, trials, memory.files, [*edited, *removed], imports, memory.counts)
         stale = checker.stale()
         if imports:
             from pincheck.engine.opening import open_pins
@@ -52,6 +53,7 @@ def sweep(code: Code, trials: Sequence[Trial], context: object, progress: Callab
             open_pins(lineups, stale)
         progress(f"checking {len(stale):,} files")
         memory.imported, memory.files = code.imported, {p: f for p, f in memory.files.items() if p not in removed}
+        memory.counts = {p: counts for p, counts in memory.counts.items() if p not in removed}
         problems += _update(memory, checker, stale, shelf, revisions)
     outcome = total(memory.files[path].outcome for path in digests)
     outcome.problems += [*problems, *(problem for lineup in lineups for problem in lineup.problems.values())]
@@ -68,11 +70,14 @@ def _update(
     def check(paths: Sequence[str]) -> tuple[_Memory, list[str]]:
         files = {path: checker.check(path) for path in paths}
         held = {index: shelf.held(revision) for index, revision in enumerate(revisions) if revision in shelf.asked}
-        return _Memory(held, files), [p for lineup in lineups_of(checker.trials) for p in lineup.problems.values()]
+        problems = [p for lineup in lineups_of(checker.trials) for p in lineup.problems.values()]
+        return _Memory(held, files, checker.code.provider.counts()), problems
 
     problems: list[str] = []
     for part, more in in_parallel(check, stale):
         memory.held |= part.held
         memory.files |= part.files
+        for path, counts in part.counts.items():
+            memory.counts.setdefault(path, {}).update(counts)
         problems += more
     return problems

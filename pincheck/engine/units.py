@@ -43,9 +43,10 @@ class Checker:
         known: Mapping[str, Checked],
         edited: Sequence[str],
         imports: Collection[str] = (),
+        counts: Mapping[str, Mapping[bytes, int]] | None = None,
     ) -> None:
         """`edited` holds new and removed files too. `imports` are the top-level names that came or went."""
-        self._imports = imports
+        self._imports, self._counts = imports, counts or {}
         self.code, self.trials, self._known, self._edited = code, trials, dict(known), set(edited)
         self._aligned: dict[str, list[Unit]] = {}
 
@@ -63,9 +64,16 @@ class Checker:
             names = {name for unit in changed for name in unit.names}
             if STAR in names:
                 self._known = {}
-            dirty += [name_bits(path, name) for name in ("", *names)]
+                return []
+            dirty += [name_bits(path, name) for name in ("", *names, *self._recounted(path))]
             dirty += {name_bits(CALLED, name) for unit in changed for name in unit.calls.decode().split()}
         return dirty
+
+    def _recounted(self, path: str) -> list[str]:
+        """The patterns whose number of matches an edit changed."""
+        counts = self._counts.get(path, {}).items()
+        is_gone = path not in self.code.digests
+        return [repr(each) for each, count in counts if is_gone or self.code.provider.file(path).count(each) != count]
 
     def _is_dirty(self, mask: bytes) -> bool:
         read = int.from_bytes(mask, "little")

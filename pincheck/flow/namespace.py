@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -73,6 +72,11 @@ class Namespace:
         """Record that a verdict rests on a global of the project, or with no name, on the whole of its file."""
         if self.module.provider.is_project:
             LEDGER.note(self.file.path, name)
+
+    def count(self, pattern: bytes) -> int:
+        """The matches in the whole file. An edit spoils the verdict only if it changes their number."""
+        self.note(repr(pattern))
+        return self.file.count(pattern)
 
     def enclosing(self) -> Scope:
         return self.parent.enclosing() if self.parent else self
@@ -232,9 +236,7 @@ class Namespace:
     def _blur_if_changed(self, name: str, value: Value, is_empty: bool) -> Value:
         if not isinstance(value, (Table, Items)):
             return value
-        self.note()
-        count = len(re.findall(mutation_of(name), self.file.data))
-        is_changed = count > sum(site.mutates for site in self.sites[name])
+        is_changed = self.count(mutation_of(name)) > sum(site.mutates for site in self.sites[name])
         return containers.blurred(value) if is_changed or is_empty else value
 
 

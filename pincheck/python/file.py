@@ -63,6 +63,7 @@ class PythonFile:
         data = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace")
         self.data = content if data == content else data  # Most files are then held once.
         self._lowering = Lowering(self.data)
+        self.counts: dict[bytes, int] = {}
         self._headers: dict[int, Header] = {}
         self._bodies: dict[int, Block] = {}
 
@@ -138,6 +139,11 @@ class PythonFile:
 
     def text(self, node: Node) -> str:
         return self.data[node.start : node.end].decode()
+
+    def count(self, pattern: bytes) -> int:
+        if pattern not in self.counts:
+            self.counts[pattern] = len(re.findall(pattern, self.data))
+        return self.counts[pattern]
 
     def mentions(self, word: str, start: int = 0, end: int | None = None) -> bool:
         needle, data = word.encode(), self.data

@@ -93,8 +93,9 @@ class Surveyor:
 
     def read(self, frame: Frame, node: nodes.Attribute, receiver: Value, member: Member) -> None:
         if isinstance(member.value, Missing) and (path := dotted(node)):
-            LEDGER.note(frame.file.path, "")
-            if re.search(rf"\bimport +(?:[\w.]+, *)*{re.escape(path)}\b(?![\w.]* as )".encode(), frame.file.data):
+            pattern = rf"\bimport +(?:[\w.]+, *)*{re.escape(path)}\b(?![\w.]* as )".encode()
+            LEDGER.note(frame.file.path, repr(pattern))
+            if frame.file.count(pattern):
                 return  # The import answers for it.
         self._through_star(frame, node.value)
         self._refer(frame, node, member)

@@ -167,6 +167,10 @@ EDITS = {
         {"tools/a.py": "from b import put\nput()\n", "tools/in/b.py": "", "tools/b.py": "from dep import put\n"},
         {"tools/__init__.py": ""},
     ),
+    "a function that empties a table": (
+        {"a.py": "import dep\nMORE = {'size': 1}\ndef g(): dep.put(1, **MORE)\n"},
+        {"a.py": "import dep\nMORE = {'size': 1}\ndef g(): dep.put(1, **MORE)\ndef f(): MORE.clear()\n"},
+    ),
     "a removed excuse": ({"a.py": "import dep\ndep.absent\n", "b.py": "import dep\ndep.absent = 1\n"}, {"b.py": None}),
 }
 
