@@ -38,6 +38,10 @@ def packages_of(use: Use) -> set[str]:
     return {use.package}
 
 
+def is_missing(use: Use) -> bool:
+    return isinstance(use, Reference) and isinstance(use.member.value, Missing)
+
+
 def objection_to(use: Use) -> Objection | None:
     if isinstance(use, Reference):
         return name_missing.check(use)

@@ -48,7 +48,16 @@ def judge(trials: Sequence[Trial], path: str, statement: Statement) -> Outcome:
         if trial.own is not None and not _reaches(first, trial.own):
             continue
         uses = uses_in(trial.lineup.session)
-        contrasts = [(c, uses_in(c.lineup.session)) for c in trial.contrasts if _reaches(trial.lineup, c.changed)]
+        involved = (
+            {package for use in uses.values() for package in evidence.packages_of(use)} if trial.contrasts else set()
+        )
+        is_unclear = any(use.unchecked or evidence.is_missing(use) for use in uses.values())
+        wanted = (
+            c
+            for c in trial.contrasts
+            if not involved.isdisjoint(c.changed) or (is_unclear and _reaches(trial.lineup, c.changed))
+        )
+        contrasts = [(contrast, uses_in(contrast.lineup.session)) for contrast in wanted]
         weigher = _Weigher(outcome, trial, index, uses_in)
         for key, use in uses.items():
             thens = list(_thens(key, use, contrasts))

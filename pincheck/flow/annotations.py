@@ -49,6 +49,14 @@ class Alias(Value):
     def __init__(self, scope: Scope, node: Expression) -> None:
         self.scope, self.node = scope, node
 
+    @property
+    def head(self) -> Value:
+        """What it names, less any parameters."""
+        is_generic = isinstance(self.node, Operation) and self.node.operator == "[]"
+        return _named(
+            self.scope, self.node.operands[0] if is_generic and isinstance(self.node, Operation) else self.node
+        )
+
 
 class Variable(Value):
     """A type variable."""

@@ -230,7 +230,11 @@ def _bound(owner: Value, raw: Value, instance: Instance | None, holder: Value) -
         return raw if isinstance(raw, classes.Class) and raw.scope is owner.namespace else Subclass(raw, is_likely=True)
     if isinstance(raw, declared.Method) and instance is None:
         return Unknown("a compiled method is called through its class", raw.package)
-    if isinstance(raw, Instance) and isinstance(raw.cls, classes.Class) and classes.lookup(raw.cls, "__get__"):
+    if (
+        isinstance(raw, Instance)
+        and any("__get__" in c.namespace.sites for c in classes.ancestors(raw.cls))
+        and isinstance(raw.cls, classes.Class)
+    ):
         session, arguments = raw.cls.scope.module.session, Arguments([instance or NONE, holder])
         return inferred(lambda: calls.invoke(session, force(special(raw, "__get__")), arguments, None))
     if isinstance(owner, classes.Class) and isinstance(raw, (Const, Items, Unknown)) and classes.is_enum(owner):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from pincheck.flow import annotations as annotated
 from pincheck.flow import attributes, bodies, construction, containers, intrinsics, operators
 from pincheck.flow import session as sessions
 from pincheck.flow.objects import (
@@ -86,6 +87,8 @@ def invoke(session: Session, callee: Value, arguments: Arguments, trace: Trace |
         )
     if isinstance(callee, Descriptor) and callee.kind == "staticmethod":
         return invoke(session, callee.function, arguments, trace, skipped)
+    if isinstance(callee, annotated.Alias) and isinstance(cls := callee.head, Type):
+        return construction.construct(session, cls, arguments, trace)
     if isinstance(callee, External):
         return intrinsics.call(session, sessions.idiom(callee), arguments, trace, peek if trace else force)
     if isinstance(callee, containers.Method):

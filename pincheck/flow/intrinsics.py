@@ -131,6 +131,12 @@ def _map(call: Invocation) -> Value | None:
 
 
 def _pairs(call: Invocation) -> Value:
+    known = [peek(value) for value in call.arguments.positional]
+    exact = [each for each in known if isinstance(each, Items) and each.exact and not each.tracked]
+    if call.name.endswith("zip") and known and len(exact) == len(known) and not call.arguments.more_positional:
+        return Items(
+            "iterator", tuple(Items("tuple", row) for row in zip(*(each.items for each in exact), strict=False))
+        )
     sources = [protocols.element(call.session, value) for value in call.arguments.positional]
     parts = (UNKNOWN, *sources[:1]) if call.name.endswith("enumerate") else tuple(sources)
     return Items("iterator", (Items("tuple", parts, not call.arguments.more_positional),), False)
@@ -146,7 +152,9 @@ def _found(call: Invocation) -> tuple[Value, bool | None, bool]:
     if not isinstance(name, str):
         return operators.vague(peek(call.arguments.get(1))), None, False
     member = attributes.find(receiver, name)
-    is_probe = bool(member.package) or isinstance(receiver, External)
+    is_probe = bool(member.package and (member.owner or isinstance(receiver, Unknown))) or isinstance(
+        receiver, External
+    )
     if isinstance(member.value, Missing):
         is_certain = not member.value.doubt
         return member.value, False if is_certain else None, is_probe

@@ -34,8 +34,6 @@ class Remote(Objects):
                 f"{self.name!r} is not a git address that pincheck reads. Use {', '.join(command.PROTOCOLS)} or a path."
             )
         self.offline = offline
-        self.aged = False
-        """Whether an answer rested on where a branch or tag points."""
         self._settings = {**settings, "remote.pinned.url": url}
         self._brought: set[str] = set()
         self._memo = Memo()
@@ -58,7 +56,6 @@ class Remote(Objects):
         if known := cache.load("short-hashes", key, derived=False):
             return known.decode()
         is_hex = re.fullmatch(r"[0-9a-fA-F]{4,63}", revision)
-        aged_before = self.aged
         names = [f"refs/tags/{revision}", f"refs/heads/{revision}", f"refs/{revision}", revision or "HEAD"]
         for pattern in ([""] if revision else []) + ([] if is_hex else [revision or "HEAD"]):
             refs = self.refs(pattern)
@@ -68,12 +65,10 @@ class Remote(Objects):
             raise self._lacks(f"branch or tag {revision or 'HEAD'}")
         sha = self._lengthen(revision.lower())
         cache.store("short-hashes", key, sha.encode(), derived=False)
-        self.aged = aged_before
         return sha
 
     def refs(self, pattern: str = "") -> dict[str, str]:
         """The commit of each branch and tag, or of each ref that ends in the pattern."""
-        self.aged = True
         return self._memo.get(("refs", pattern), lambda: self._list_refs(pattern))
 
     def mirror(self, keep: str, also: Sequence[str] = ()) -> Path:

@@ -61,14 +61,7 @@ class Store:
         self._python = python
         self._root = root.absolute()
         self._indexes = Indexes(access, python, self._root)
-        self._remotes: list[Remote] = []
-        self._aged = False
         self._memo = Memo()
-
-    @property
-    def aged(self) -> bool:
-        """Whether an answer rested on an index listing, a branch or tag, or an address whose content can change."""
-        return self._aged or any(remote.aged for remote in self._remotes)
 
     def open(self, pin: Pin, project: Tree | None = None) -> Source:
         """`project` holds the pin's patches. Without it, they are read from the working files."""
@@ -82,7 +75,6 @@ class Store:
         self, package: str, index: str = "", extra_indexes: tuple[str, ...] = (), find_links: tuple[str, ...] = ()
     ) -> list[Release]:
         """Ascending, yanked ones included. The places are as a `Pin` gives them."""
-        self._aged = True
         package = re.sub(r"[-_.]+", "-", package).lower()
         pin = Pin(package, "range", index=index, extra_indexes=extra_indexes, find_links=find_links)
         return self._memo.get(("releases", pin), lambda: self._indexes.releases(pin))
@@ -151,7 +143,6 @@ class Store:
             else:
                 is_path = ":" not in pin.url and not pin.url.startswith("-") and pin.url
                 remote = Remote(str(self._root / pin.url) if is_path else pin.url, offline=offline)
-            self._remotes.append(remote)
             return remote
 
         return self._memo.get(("remote", pin.url, _is_submodule(pin)), create)
@@ -216,7 +207,6 @@ class Store:
         address = redact(url.partition("?")[0]) + "".join(url.partition("?")[1:])
         key = cache.digest(ascii((_stamp(path) if path else address, sorted(hashes))).encode())
         if not (path or hashes or re.search(_NAMES_FIXED_CONTENT, redact(address))):
-            self._aged = True
             known = cache.load_recent("addresses", key, math.inf if self._access.offline else limits.LISTING_SECONDS)
             if known is None:
                 from pincheck.sources.containers import content_key

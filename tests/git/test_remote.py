@@ -64,10 +64,8 @@ def test_revisions_resolve(served):
     second = served.commit({"a.py": "2"})
     remote = Remote(served.url)
     assert {remote.resolve(name) for name in (first.upper(), first[:8])} == {first}
-    assert not remote.aged
     assert {remote.resolve(name) for name in ("v1", "refs/tags/v1", "refs/pull/7/head")} == {first}
     assert {remote.resolve(name) for name in ("", "main", "HEAD")} == {second}
-    assert remote.aged
     assert CommitTree(remote, served.git("rev-parse", "v1")).read("a.py") == b"1"
 
 

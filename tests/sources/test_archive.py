@@ -175,7 +175,6 @@ def test_an_address_without_a_hash_may_change(index, make_store, monkeypatch, bu
         pin = Pin("a", "archive", url=index.add("a", *build("a", "1.0", {"a.py": text})))
         store = make_store()
         assert store.open(pin).tree.read("a.py") == text.encode()
-        assert store.aged
     assert make_store(offline=True).open(pin).tree.read("a.py") == b"later"
 
 

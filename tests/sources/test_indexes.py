@@ -32,7 +32,6 @@ def test_a_small_wheel_takes_two_requests_and_then_none(index, make_store, as_js
     assert source.requires == ("other>=2",)
     for store in (make_store(), make_store(offline=True)):
         assert store.open(TINY).tree.read("tiny/b.py") == b"b = 2"
-        assert not store.aged
     assert len(index.requests) == 2
 
 
