@@ -7,7 +7,7 @@ a coroutine, so a call whose result is dropped no longer does anything.
 
 from pincheck.checks._uses import Objection, found
 from pincheck.flow import classes
-from pincheck.flow.objects import Bound, Descriptor, Function, Instance, core
+from pincheck.flow.objects import Bound, Function, Instance, core
 from pincheck.flow.values import Const, Items, force, members
 from pincheck.model.finding import Finding
 from pincheck.python.nodes import Evaluate, FunctionDef
@@ -33,7 +33,7 @@ def check_store(use: Store) -> Objection | None:
 
 def _is_method(use: Reference) -> bool:
     value = force(use.member.value)
-    return use.member.getter is None and isinstance(value, Bound) and not isinstance(value.function, Descriptor)
+    return use.member.getter is None and isinstance(value, Bound) and isinstance(value.function, Function)
 
 
 def _gives_data(use: Reference) -> bool:

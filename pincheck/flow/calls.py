@@ -197,6 +197,10 @@ def _presume_positions(function: Value, arguments: Arguments, trace: Trace, skip
         for value, index in zip(arguments.positional, named if is_plain else (), strict=False):
             if isinstance(value, Passed) and not value.landed and value.index not in trace.landings:
                 trace.landings[value.index] = [Place(function, function.signature, index, skipped)]
+                if (parameter := function.signature.parameters[index]).kind == Kind.KEYWORD_ONLY:
+                    trace.deprecations.append(
+                        f"`{parameter.name}` is keyword-only, and only a shim takes it by position"
+                    )
 
 
 def choose(signatures: Sequence[Signature], arguments: Arguments) -> list[tuple[int, Binding]]:

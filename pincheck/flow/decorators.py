@@ -7,7 +7,7 @@ import re
 from pincheck.flow import bodies, calls, classes, expressions, fields, intrinsics, session
 from pincheck.flow.frame import Frame, Scope
 from pincheck.flow.objects import Arguments, Decorated, Descriptor, Function, Instance, Type, core
-from pincheck.flow.values import UNKNOWN, External, Lazy, Unknown, Value, force, members
+from pincheck.flow.values import UNKNOWN, External, Lazy, Union, Unknown, Value, force
 from pincheck.python.nodes import Attribute, Call, ClassDef, Expression, FunctionDef, Literal, Statement
 from pincheck.python.walk import last_name
 
@@ -81,9 +81,7 @@ def _apply(scope: Scope, decorator: Value, value: Value, mark: Expression) -> Va
         or (isinstance(result, Function) and result.node is getattr(value, "node", None))
     ):
         return result
-    if all(isinstance(member, Unknown) for member in members(result)) and re.search(
-        r"(?i)property|cache_readonly", name
-    ):
+    if isinstance(result, (Unknown, Union)) and re.search(r"(?i)property|cache_readonly", name):
         return Descriptor("property", value)
     if (
         isinstance(result, Instance)
