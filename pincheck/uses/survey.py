@@ -15,7 +15,7 @@ from pincheck.flow.frame import Frame, Guards
 from pincheck.flow.memo import LEDGER
 from pincheck.flow.modules import Module
 from pincheck.flow.namespace import Namespace
-from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing, Native, Partial, Type, core
+from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing, Native, Partial, Type, Unread, core
 from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
 from pincheck.python import nodes
 from pincheck.python.origins import Locals
@@ -83,7 +83,7 @@ class Surveyor:
     def _refer(self, frame: Frame, node: nodes.Node, member: Member) -> None:
         if member.package:
             value, reason = member.value, ""
-            if member.owner is None or (isinstance(value, Unknown) and value.reason and not isinstance(value, Missing)):
+            if member.owner is None or isinstance(value, Unread):
                 reason = value.reason if isinstance(value, Unknown) and value.reason else "its receiver is not known"
             symbol = member.symbol or (node.name if isinstance(node, nodes.Attribute) else "")
             self._add(Reference(frame, node, frame.guards, member.package, symbol, reason, member))
