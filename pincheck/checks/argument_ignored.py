@@ -35,12 +35,21 @@ def ignored_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, str]]:
 
 def _is_ignored(use: Invocation, slot: Slot) -> bool:
     fates = use.trace.fates.get(slot.index, set())
+    if slot.index in use.trace.swallowed and "read" not in fates and slot.index not in use.trace.handed_on:
+        return True
     return not fates or (bool(slot.keyword) and fates == {"stored"} and not _is_asked_for(use, slot.keyword))
 
 
 def _is_orphaned(old: Slot, use: Invocation, slot: Slot) -> bool:
     """It goes out of sight, though the package used it itself and now has nothing that takes it."""
     was, name = old.places[0].callee if old.places else None, slot.keyword
+    if (
+        name
+        and was is None
+        and use.trace.fates.get(slot.index) == {"escaped"}
+        and slot.index not in use.trace.handed_on
+    ):
+        return _is_forgotten(use, name)
     if not (name and isinstance(was, Function)) or was.file.is_stub or "read" in use.trace.fates.get(slot.index, ()):
         return False
     if re.search(rf"\b{name}=|['\"]{name}['\"]|locals\(".encode(), was.file.data[was.header.end : was.node.end]):
@@ -52,6 +61,14 @@ def _is_orphaned(old: Slot, use: Invocation, slot: Slot) -> bool:
     }
     is_all_read = all(isinstance(callee, Function) and not callee.file.is_stub for callee in callees)
     return is_all_read and not any(provider.search(name, taken) for provider in providers)
+
+
+def _is_forgotten(use: Invocation, keyword: str) -> bool:
+    """Whether the packages that the call reaches no longer hold the word at all."""
+    callees = [place.callee for place in use.trace.reached]
+    modules = [callee.scope.module for callee in callees if isinstance(callee, Function) and not callee.file.is_stub]
+    is_gone = not any(module.provider.search(keyword, rf"\b{keyword}\b") for module in modules)
+    return len(modules) == len(callees) and is_gone and not _is_asked_for(use, keyword)
 
 
 def _had_effect(use: Invocation, slot: Slot) -> bool:

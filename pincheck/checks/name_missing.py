@@ -101,7 +101,7 @@ def _excuse(use: Reference, missing: Missing) -> str:
     files += [entry.file for entry in classes.ancestors(owner)] if isinstance(owner, Type) else []
     is_listed = any(
         re.search(
-            rf"(?<!get\()(?<!pop\()['\"]{name}['\"](?! in |\](?! *=[^=]))|\n +{name} = \d".encode(),
+            rf"(?<!get\()(?<!pop\()['\"]{name}['\"](?! in |\](?! *=[^=]))|\n +{name}(?: = \d|=)".encode(),
             _DOCSTRING.sub(b"", file.data),
         )
         for file in files

@@ -109,6 +109,7 @@ def lose(trace: Trace | None, arguments: Arguments, callee: Value = UNKNOWN) -> 
     if trace:
         trace.lost += 1
         trace.mark(arguments.values, "escaped")
+        trace.handed_on.update(value.index for value in arguments.keywords.values() if isinstance(value, Passed))
         if not trace.depth and isinstance(callee, Unknown):
             trace.unreadable = trace.unreadable or callee.reason
 

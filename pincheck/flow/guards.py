@@ -109,6 +109,8 @@ def run_try(frame: Frame, node: Try) -> None:
     handled = frozenset[str]().union(*excusing)
     frame.raised[mark:] = [raised for raised in frame.raised[mark:] if not catches(handled, raised.exception)]
     if frame.trace:
+        refused = (r.rejection for r in frame.trace.rejections[rejections:] if catches(handled, r.exception))
+        frame.trace.swallowed.update(rejection.argument for rejection in refused if rejection)
         frame.trace.rejections[rejections:] = [
             r for r in frame.trace.rejections[rejections:] if not catches(handled, r.exception)
         ]

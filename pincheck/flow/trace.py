@@ -89,6 +89,10 @@ class Trace:
         self.unreadable = ""
         """Why a callee that the arguments reach first has no signature."""
         self.presumed: set[str] = set()
+        self.swallowed: set[int | None] = set()
+        """The arguments that a callee refuses, where a wrapper catches that."""
+        self.handed_on: set[int] = set()
+        """The arguments that go by keyword to something that cannot be read."""
 
         self.doubt = ""
         self.opaque: frozenset[str] = frozenset()

@@ -44,12 +44,13 @@ def _is_stub(place: Place) -> bool:
 
 
 def is_retyped(old: Place, new: Place) -> type | None:
-    """The class of the old default, if both are literals and one is text while the other is not."""
+    """The class of the old default, if both are literals, and text replaced a number or a number a flag."""
     first, second = (
         containers.constant(declared.literal(p.signature.parameters[p.index].default or "")) for p in (old, new)
     )
     are_literals = all(isinstance(each, str | int | float) for each in (first, second))
-    return type(first) if are_literals and isinstance(first, str) != isinstance(second, str) else None
+    is_counted = isinstance(first, bool) and second not in (0, 1)
+    return type(first) if are_literals and (is_counted or isinstance(first, str) != isinstance(second, str)) else None
 
 
 def _meanings(place: Place) -> list[object]:
