@@ -120,7 +120,7 @@ def starred(scope: Scope, node: Import, name: str) -> Value | None:
     exported = _exported(module)
     if exported is not None and name in exported[0]:
         value = module.member(name).value
-        return None if isinstance(value, Missing) else value
+        return None if isinstance(value, Missing) and not value.doubt else value
     if (exported is not None and exported[1]) or name.startswith("_"):
         return None
     inner = module.source or (None if module.declarations else module.stub)
