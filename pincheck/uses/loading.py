@@ -1,14 +1,18 @@
 """Whether the project only ever imports one of its own modules under a guard, as it does a compatibility layer."""
 
+import re
+from collections.abc import Iterator
+
 from pincheck.flow import conditions, imports
-from pincheck.flow.frame import Frame, Guards
+from pincheck.flow.frame import Frame, Guards, Scope
 from pincheck.flow.guards import catches
 from pincheck.flow.memo import LEDGER, remember
 from pincheck.flow.modules import Module
 from pincheck.flow.namespace import Namespace
 from pincheck.flow.objects import Member
 from pincheck.flow.values import force
-from pincheck.python.nodes import If, Import
+from pincheck.python.nodes import Block, ClassDef, FunctionDef, If, Import
+from pincheck.python.walk import statements_in
 from pincheck.uses.survey import Surveyor
 from pincheck.uses.use import Use
 
@@ -22,7 +26,7 @@ class _Importers(Surveyor):
         self.guards: list[Guards] = []
 
     def imported(self, frame: Frame, node: Import, member: Member) -> None:
-        if self.wanted in (force(imports.module_of(frame.home, node)), force(member.value)):
+        if _imports(frame.home, node, self.wanted):
             self.guards.append(frame.guards)
 
 
@@ -46,22 +50,30 @@ def _guards_of_imports(module: Module) -> list[Guards] | None:
     paths = module.provider.search(name, rf"^[ \t]+{statement}")
     if not paths or len(paths) > _MOST_IMPORTERS or module.provider.search(name, f"^{statement}"):
         return None
-    found: list[Guards] = []
-    has_branch = False
+    if "." not in module.symbol and module.location.folders:
+        return None  # Users import the project's own package.
+    if module.provider.search(name, rf"['\"]{re.escape(module.symbol)}['\":]"):
+        return None  # It may be loaded by name.
+    found: list[Guards] | None = None
     for path in paths:
         scope = session.module(session.world.of_file(path)).source
         assert scope is not None
         for node in scope.block:
             is_typing = isinstance(node, If) and conditions.type_checking(node.test) is not None
-            if not is_typing and scope.file.mentions(name, node.start, node.end):
+            if not is_typing and any(_imports(scope, each, module) for each in _import_nodes(scope, (node,), name)):
                 importers = _Importers(scope, module)
                 importers.survey(node)
-                found += importers.guards
-                has_branch |= b"import" in scope.file.data[node.start : node.end] and _is_decided(
-                    scope, node.start, node.end
-                )
-    return found if found or has_branch else None
+                found = [*(found or ()), *importers.guards]
+    return found
 
 
-def _is_decided(scope: Namespace, start: int, end: int) -> bool:
-    return scope.file.mentions("if", start, end) or scope.file.mentions("except", start, end)
+def _imports(scope: Scope, node: Import, module: Module) -> bool:
+    return module in (force(imports.module_of(scope, node)), force(imports.bound(scope, node).value))
+
+
+def _import_nodes(scope: Namespace, block: Block, name: str) -> Iterator[Import]:
+    for node in statements_in(block):
+        if isinstance(node, Import) and name in (node.name, node.module.rpartition(".")[2]):
+            yield node
+        elif isinstance(node, FunctionDef | ClassDef) and scope.file.mentions(name, node.start, node.end):
+            yield from _import_nodes(scope, node.body if isinstance(node, ClassDef) else scope.file.body(node), name)
