@@ -90,6 +90,11 @@ def _excuse(use: Reference, missing: Missing) -> str:
     from_table = rf"(?s)\A(?=.*\b{last}\()(?=.*['\"]{name}['\"]).*setattr\((?!self\b)\w+, *\w"
     if isinstance(owner, Type) and not missing.doubt and provider.search(missing.name, from_table):
         return f"{use.package} assigns it from a table of names"
+    holders = (
+        [entry.node.name for entry in classes.ancestors(owner) if entry.package] if isinstance(owner, Type) else []
+    )
+    if any(provider.search(holder, rf"setattr\(\s*{holder}, *(?:\w|['\"][^'\"]*['\"] *[%+.])") for holder in holders):
+        return f"{use.package} adds attributes to the class as it runs"
     if isinstance(owner, Type) and (reason := grafted(provider, f"{owner.symbol}.{missing.name}")):
         return reason
     is_made = isinstance(owner, Module) and missing.doubt == DYNAMIC and not owner.stub and owner.writes_names

@@ -27,6 +27,7 @@ from pincheck.python.nodes import Attribute, Call, Literal, Name
 from pincheck.python.walk import last_name, subexpressions
 
 _DEEPEST_VALIDATION = 2
+_REFUSING = re.compile(r"(?i)deprecat|removed|unsupported")
 _PROBING = re.compile(rb"(?i)version|hasattr|getattr|import|signature|find_spec")
 _DEPRECATING = re.compile(r"(?i)deprecat|FutureWarning|RemovedIn")
 _KEEP_ARGUMENTS = frozenset(
@@ -140,7 +141,7 @@ def _result(frame: Frame, node: Call, callee: Value, arguments: Arguments) -> Va
     if trace and arguments.tracked:
         return _follow(frame, trace, force(callee), arguments)
     if trace and trace.thorough and not (frame.undecided or trace.undecided or frame.returns):
-        _validate(frame, trace, callee, arguments)
+        _validate(frame, trace, name, callee, arguments)
     if (
         isinstance(node.function, Name)
         and name in ("dict", "list", "set")
@@ -192,13 +193,15 @@ def _follow(frame: Frame, trace: Trace, callee: Value, arguments: Arguments) -> 
     return result
 
 
-def _validate(frame: Frame, trace: Trace, callee: Value, arguments: Arguments) -> None:
-    """Run a helper that is certain to get the call's arguments, in case it refuses their values."""
-    if trace.depth > _DEEPEST_VALIDATION or not any(isinstance(value, Passed) for value in arguments.values):
+def _validate(frame: Frame, trace: Trace, name: str, callee: Value, arguments: Arguments) -> None:
+    """Run a helper that is certain to be called, in case it refuses the call's values, or the call itself."""
+    is_refusal = _REFUSING.search(name) is not None
+    if trace.depth > _DEEPEST_VALIDATION or not (is_refusal or any(isinstance(v, Passed) for v in arguments.values)):
         return
     helper = peek(callee)
-    is_own = isinstance(helper, Function) and helper.package == frame.module.package and not helper.file.is_stub
-    if is_own and isinstance(helper, Function) and helper.file.mentions("raise", helper.header.end, helper.node.end):
+    if not isinstance(helper, Function) or helper.package != frame.module.package or helper.file.is_stub:
+        return
+    if is_refusal or helper.file.mentions("raise", helper.header.end, helper.node.end):
         binding = bind(helper.signature, arguments.shape)
         inner = Trace(True)
         inner.depth, inner.budget, inner.opaque = trace.depth + 1, 0, trace.opaque

@@ -53,7 +53,7 @@ from pincheck.python.nodes import (
 from pincheck.python.walk import dotted, last_name, statements_in, subexpressions
 
 _LONGEST_UNROLLED_LOOP = 64
-_IS_GONE = re.compile(r"(?i)removed|no longer|deprecated|not supported|renamed|replaced|instead")
+_IS_GONE = re.compile(r"(?i)removed|no longer|deprecat|not supported|renamed|replaced|instead")
 """What a function that does nothing but raise says, unless raising is its very job."""
 _NEVER_RETURN = frozenset({"sys.exit", "pytest.skip", "pytest.xfail", "pytest.fail", "self.skipTest", "self.fail"})
 
@@ -327,7 +327,7 @@ def _raise(frame: Frame, node: Exit) -> None:
         message = max((text for text in texts if isinstance(text, str)), key=len, default="")
         is_abstract = exception == "NotImplementedError" and not frame.driver and isinstance(function.scope.owner, Type)
         doubt = trace.doubt or ("" if frame.driver == "shape" else "its body raises")
-        if not is_abstract and (frame.driver or frame.tests or _IS_GONE.search(message)):
+        if not is_abstract and (frame.driver or frame.tests or _IS_GONE.search(message + exception)):
             rejection = Rejection(function, function.signature, None, None, message, doubt, trace.opaque)
     frame.raised.append(Raised(exception, rejection))
 
