@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from pincheck.python.file import PythonFile
 
 
+_BEFORE_NO_CALL = re.compile(rb"(?:def |class |\w)\Z")
+
+
 def called_names(data: bytes) -> set[bytes]:
     # Searching backwards lets the pattern start with a literal, which is many times faster.
     return {name[::-1] for name in set(re.findall(rb"\((\w+)", data[::-1]))}
@@ -39,6 +42,7 @@ class Provider:
         self.is_project = is_project
         self.compiled = compiled
         self._files: dict[str, PythonFile] = {}
+        self._calls: dict[str, dict[str, list[int]]] = {}
         self._searches: dict[tuple[str, str], list[str]] = {}
 
     def file(self, path: str) -> "PythonFile":
@@ -97,13 +101,16 @@ class Provider:
             stem,
         )
 
-    def calls_of(self, name: str) -> dict[str, list[int]]:
-        """By path, the offsets at which the text seems to call a name."""
-        pattern = re.compile(rb"(?<!def )(?<!class )\b%s\(" % re.escape(name.encode()))
-        return {
-            path: [m.start() for m in pattern.finditer(self.file(path).data)]
-            for path in self._callers.get(name.encode(), ())
-        }
+    def calls_of(self, name: str, most: int) -> dict[str, list[int]]:
+        """By path, the offsets at which the text seems to call a name. Empty if there are more than `most`."""
+        if name not in self._calls:
+            paths, found = self._callers.get(name.encode(), ()), {}
+            for path in paths if len(paths) <= most else ():
+                data = self.file(path).data
+                starts = (match.start() for match in re.finditer(re.escape(f"{name}(".encode()), data))
+                found[path] = [at for at in starts if not _BEFORE_NO_CALL.search(data, max(at - 6, 0), at)]
+            self._calls[name] = found if sum(map(len, found.values())) <= most else {}
+        return self._calls[name]
 
     @cached_property
     def _callers(self) -> dict[bytes, list[str]]:

@@ -34,7 +34,7 @@ def _from_calls(function: Function, index: int) -> list[Value]:
     owner, session = function.scope.owner, function.scope.module.session
     name = owner.symbol.rpartition(".")[2] if owner and function.name == "__init__" else function.name
     LEDGER.note(CALLED, name)
-    places = session.world.project.calls_of(name)
+    places = session.world.project.calls_of(name, _MOST_CALLS)
     if isinstance(owner, classes.Class) and function.name == "__init__":
         LEDGER.note(owner.file.path, name)
         own = [m.start() for m in _OWN_CLASS.finditer(owner.file.data, owner.node.start, owner.node.end)]

@@ -21,7 +21,7 @@ _STORES = re.compile(
     rb"(?:self|cls)\.(?<!\wself\.)(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=))"
     rb"|(?:as|for) self\.(\w+)|self\.(\w+) *: *\w"
 )
-_FILLS_OTHERS = re.compile(rb"setattr\((?!self\b)\w+, *\w")
+_FILLS_OTHERS = rb"setattr\((?!self\b)\w+, *\w"
 _MAKES_ATTRIBUTES = re.compile(
     rb"setattr(?:__)?\(|(?<!in self)\.__dict__(?!\.(?:get|pop|items|keys|copy)\b)|\bvars\(|\blocals\(|__class__ *=[^=]"
     rb"|__getattribute__|\bexec\b"
@@ -268,13 +268,9 @@ def _doubt(cls: Type) -> str:
             return modules.STUB
         if "__getattr__" in entry.namespace.sites and entry.own("__getattr__") is None:
             return f"{entry.node.name} tells type checkers that it has any attribute"
-        entry.namespace.note()
-        data, name = entry.file.data, entry.node.name.encode()
-        is_passed = re.search(
-            rb"^\S.*[(, ]" + name + rb"[,)]|setattr\(\s*" + name, data[entry.node.end :], re.MULTILINE
-        )
-        is_passed = is_passed if is_passed and not is_passed[0].startswith((b"class ", b"def ", b"from ")) else None
-        is_filled = b"setattr(" in data and _FILLS_OTHERS.search(data) and not entry.stores
+        data, name, count = entry.file.data, entry.node.name.encode(), entry.namespace.count
+        is_passed = count(rb"(?m)^(?!class |def |from )\S.*[(, ]%s[,)]|setattr\(\s*%s" % (name, name))
+        is_filled = not entry.stores and count(_FILLS_OTHERS)
         if entry.opaque or is_passed or is_filled or _MAKES_ATTRIBUTES.search(data, entry.node.start, entry.node.end):
             return f"{entry.node.name} gets attributes as it runs"
     return ""

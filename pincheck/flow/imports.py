@@ -167,11 +167,8 @@ def _exported(module: modules.Module) -> tuple[set[object], bool] | None:
         if not isinstance(listed, Items):
             return set(), False
         names = {containers.constant(peek(item)) for item in listed.items}
-        if scope is not None:
-            scope.note()
-        is_changed = scope is not None and scope.file.data.count(b"__all__.append(") > sum(
-            s.mutates for s in scope.sites.get("__all__", ())
-        )
+        seen = sum(site.mutates for site in scope.sites.get("__all__", ())) if scope else 0
+        is_changed = scope is not None and scope.count(rb"__all__\.append\(") > seen
         return names, listed.exact and containers.OPAQUE not in names and not is_changed
 
     busy: tuple[set[object], bool] | None = set(), False
