@@ -12,12 +12,12 @@ from functools import partial
 
 from pincheck.checks._uses import Objection, called, found, grafted, listed, signature_note
 from pincheck.flow.declared import Method
-from pincheck.flow.memo import LEDGER
 from pincheck.flow.modules import Module
 from pincheck.flow.objects import Bound, Function, Instance
 from pincheck.flow.trace import Place, Raised, Raises, Rejection
 from pincheck.model.finding import Finding
 from pincheck.model.signature import Kind
+from pincheck.uses.searching import search
 from pincheck.uses.use import Invocation
 
 CODE = "call-rejected"
@@ -65,7 +65,6 @@ def _overridden(use: Invocation, rejection: Rejection) -> str:
     is_loose = isinstance(callee, Bound) and isinstance(callee.receiver, Instance) and not callee.receiver.exact
     if not is_loose or fault is None or fault.kind != "unknown-keyword":
         return ""
-    LEDGER.note("", "")
     world, keyword = use.frame.session.world, str(fault.argument)
     takes = rf"def {use.name}\((?:[^()]|\([^()]*\))*\b{keyword}\b"
     is_self = (
@@ -73,7 +72,7 @@ def _overridden(use: Invocation, rejection: Rejection) -> str:
         and use.frame.file.text(use.call.function).count(".") == 1
     )
     providers = [] if is_self else [world.project, *world.packages.relatives(use.package)]
-    return "a subclass takes it" if any(provider.search(keyword, takes) for provider in providers) else ""
+    return "a subclass takes it" if any(search(provider, keyword, takes) for provider in providers) else ""
 
 
 def _replaced(use: Invocation, rejection: Rejection) -> str:
@@ -81,10 +80,9 @@ def _replaced(use: Invocation, rejection: Rejection) -> str:
     fault, symbols = rejection.fault, (rejection.callee.symbol, use.target.callee.symbol if use.target else "")
     if fault is None or fault.kind != "unknown-keyword" or [s.endswith(".__init__") for s in symbols] != [True, False]:
         return ""
-    LEDGER.note("", "")
     keyword = str(fault.argument)
     takes = rf"def __init__\((?:[^)]*\b{keyword}\b[^)]*\*\*|(?:.*\n){{1,12}}?.*\.pop\(\s*.{keyword}\b)"
-    return "a subclass in the project takes it" if use.frame.session.world.project.search(keyword, takes) else ""
+    return "a subclass in the project takes it" if search(use.frame.session.world.project, keyword, takes) else ""
 
 
 def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:
@@ -95,11 +93,12 @@ def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:
     keyword, session = str(fault.argument), use.frame.session
     tops = (session.top(place.callee.symbol.partition(".")[0]) for place in use.trace.reached)
     providers = {top.provider for top in tops if isinstance(top, Module)}
-    if not providers or any(provider.search(keyword, rf"\b{re.escape(keyword)}\b") for provider in providers):
+    if not providers or any(search(provider, keyword, rf"\b{re.escape(keyword)}\b") for provider in providers):
         return False
-    LEDGER.note("", "")
-    return not session.world.project.search(
-        keyword, rf"['\"]{keyword}['\"]|def \w+\((?:[^()]|\([^()]*\))*\b{keyword}\b|^ +{keyword} *:"
+    return not search(
+        session.world.project,
+        keyword,
+        rf"['\"]{keyword}['\"]|def \w+\((?:[^()]|\([^()]*\))*\b{keyword}\b|^ +{keyword} *:",
     )
 
 

@@ -14,13 +14,13 @@ from pincheck.api.provider import Provider
 from pincheck.checks._uses import Objection, found, grafted
 from pincheck.flow import classes
 from pincheck.flow.attributes import MAYBE_SUBCLASS
-from pincheck.flow.memo import LEDGER
 from pincheck.flow.modules import DYNAMIC, STUB, Module
 from pincheck.flow.objects import Missing, Type
 from pincheck.model.finding import Finding
 from pincheck.python.nodes import Attribute, ClassDef
 from pincheck.python.walk import dotted, statements_in
 from pincheck.uses.definitions import names_in
+from pincheck.uses.searching import search
 from pincheck.uses.use import Reference
 
 CODE = "name-missing"
@@ -48,12 +48,11 @@ def _replaced(use: Reference) -> str:
     provider = _provider(use)
     if provider is None or not holder or holder.startswith("self") or isinstance(use.member.owner, Module):
         return ""
-    LEDGER.note("", "")
     pattern = rf"(?<!self)\.{holder} *=[^=]" if "." not in holder else rf"\b{re.escape(holder)} *=[^=]"
     providers = (provider, use.frame.session.world.project) if "." in holder or holder not in use.frame.env else ()
     return (
         f"{holder} is assigned elsewhere"
-        if any(p.search(holder.rpartition(".")[2], pattern) for p in providers)
+        if any(search(p, holder.rpartition(".")[2], pattern) for p in providers)
         else ""
     )
 
@@ -81,24 +80,23 @@ def _excuse(use: Reference, missing: Missing) -> str:
         return ""
     last = owner.symbol.rpartition(".")[2]
     assigned = assignment(owner, missing.name)
-    LEDGER.note("", "")
     project = use.frame.session.world.project
-    if {*project.search(missing.name, assigned)} - {*project.search(missing.name, rf"\bdel +[\w.]+\.{name}\b")}:
+    if {*search(project, missing.name, assigned)} - {*search(project, missing.name, rf"\bdel +[\w.]+\.{name}\b")}:
         return "the project assigns it"
-    if provider.search(missing.name, assigned):
+    if search(provider, missing.name, assigned):
         return f"{use.package} assigns it from outside"
     from_table = rf"(?s)\A(?=.*\b{last}\()(?=.*['\"]{name}['\"]).*setattr\((?!self\b)\w+, *\w"
-    if isinstance(owner, Type) and not missing.doubt and provider.search(missing.name, from_table):
+    if isinstance(owner, Type) and not missing.doubt and search(provider, missing.name, from_table):
         return f"{use.package} assigns it from a table of names"
     holders = (
         [entry.node.name for entry in classes.ancestors(owner) if entry.package] if isinstance(owner, Type) else []
     )
-    if any(provider.search(holder, rf"setattr\(\s*{holder}, *(?:\w|['\"][^'\"]*['\"] *[%+.])") for holder in holders):
+    if any(search(provider, holder, rf"setattr\(\s*{holder}, *(?:\w|['\"][^'\"]*['\"] *[%+.])") for holder in holders):
         return f"{use.package} adds attributes to the class as it runs"
     if isinstance(owner, Type) and (reason := grafted(provider, f"{owner.symbol}.{missing.name}")):
         return reason
     is_made = isinstance(owner, Module) and missing.doubt == DYNAMIC and not owner.stub and owner.writes_names
-    if is_made and provider.search(missing.name, rf"['\"]{name}['\"]|^(?:def|class) {name}\b"):
+    if is_made and search(provider, missing.name, rf"['\"]{name}['\"]|^(?:def|class) {name}\b"):
         return missing.doubt
     if missing.doubt == MAYBE_SUBCLASS:
         return missing.doubt if _is_in_subclass(use, provider, missing.name) else ""
@@ -119,7 +117,7 @@ def _excuse(use: Reference, missing: Missing) -> str:
 
 
 def _is_in_subclass(use: Reference, provider: Provider, name: str) -> bool:
-    base, paths = use.member.owner, provider.search(name, rf"^ +(?:(?:async )?def {name}\(|(?:self\.)?{name} *[:=])")
+    base, paths = use.member.owner, search(provider, name, rf"^ +(?:(?:async )?def {name}\(|(?:self\.)?{name} *[:=])")
     for path in paths[:_MOST_FILES]:
         module = use.frame.session.resolve(provider.module_of(path))
         scope = module.source if isinstance(module, Module) else None
@@ -148,6 +146,6 @@ def _finding(use: Reference, missing: Missing) -> Finding:
 
 def _homes(provider: Provider, name: str) -> list[str]:
     """The modules that define the name, shortest first."""
-    paths = provider.search(name, rf"^(?:(?:async +)?def|class) +{name}\b|^{name} *[:=]")
+    paths = search(provider, name, rf"^(?:(?:async +)?def|class) +{name}\b|^{name} *[:=]")
     paths = paths or [path for path in provider.python_paths if path.endswith((f"/{name}.py", f"/{name}/__init__.py"))]
     return sorted({provider.module_of(path) for path in paths}, key=lambda home: (len(home), home))

@@ -15,7 +15,7 @@ from pincheck.engine.code import Code
 from pincheck.engine.outcome import Checked, Outcome, total
 from pincheck.engine.plan import Trial
 from pincheck.engine.watched import spoiled_by
-from pincheck.flow.memo import CALLED, LEDGER, SKIPS_MODULE, import_bits, name_bits
+from pincheck.flow.memo import CALLED, LEDGER, SEARCHED, SKIPS_MODULE, import_bits, name_bits
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.report import Unchecked
 from pincheck.model.span import Span
@@ -48,6 +48,7 @@ class Checker:
         """`edited` holds new and removed files too. `imports` are the top-level names that came or went."""
         self._imports, self._counts = imports, counts or {}
         self.code, self.trials, self._known, self._edited = code, trials, dict(known), set(edited)
+        self._new_words: set[int] = set()
         self._aligned: dict[str, list[Unit]] = {}
 
     @cached_property
@@ -58,7 +59,7 @@ class Checker:
         if (dirty := spoiled_by(self._known, self.code.digests)) is None:
             self._known = {}
             return []
-        dirty += [name_bits("", ""), *map(import_bits, self._imports)]
+        dirty += map(import_bits, self._imports)
         for path in self._edited:
             changed = self._align(path)
             names = {name for unit in changed for name in unit.names}
@@ -77,7 +78,10 @@ class Checker:
 
     def _is_dirty(self, mask: bytes) -> bool:
         read = int.from_bytes(mask, "little")
-        return any(read & bits == bits for bits in self._dirty)
+        if any(read & bits == bits for bits in self._dirty):
+            return True
+        searched = name_bits(SEARCHED, "")
+        return read & searched == searched and any(read & bits == bits for bits in self._new_words)
 
     def stale(self) -> dict[str, int]:
         """The files to check, each with how much work it may be."""
@@ -102,6 +106,13 @@ class Checker:
         for index in (*range(head), *range(-tail, 0)):
             new[index].mask, new[index].outcome = old[index].mask, _shifted(old[index], new[index].line)
         self._aligned[path] = new
+        if len(new) > head + tail:
+            file = self.code.provider.file(path)
+            statements = file.outline.statements
+            start, end = statements[head - 1].end if head else 0, statements[-tail].start if tail else None
+            self._new_words |= {
+                name_bits(SEARCHED, word) for word in set(re.findall(r"\w+", file.data[start:end].decode()))
+            }
         return old[head : len(old) - tail] + new[head : len(new) - tail]
 
     def check(self, path: str) -> Checked:

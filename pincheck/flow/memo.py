@@ -10,6 +10,8 @@ Memo = dict[Any, Any]
 
 SKIPS_MODULE = b"allow_module_level"
 """In a file that holds this, one statement may decide whether all later ones run."""
+SEARCHED = "?"
+"""Stands for a path in the ledger, where what was read is whether any file holds a word."""
 CALLED = "("
 """Stands for a path in the ledger, where what was read is who calls a name."""
 
@@ -47,7 +49,7 @@ def import_bits(name: str) -> int:
 
 @lru_cache(maxsize=4096)
 def name_bits(path: str, name: str) -> int:
-    """For reading a global of one of the project's files. No name stands for the whole file, and no path for all."""
+    """For reading a global of one of the project's files. No name stands for the whole file."""
     return _bits(f"{path}:{name}", _IMPORT_BITS, _NAME_BITS)
 
 

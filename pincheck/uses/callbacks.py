@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from pincheck.flow import classes
-from pincheck.flow.memo import CALLED, LEDGER
 from pincheck.flow.objects import Function
 from pincheck.model.binding import Shape, bind
 from pincheck.model.signature import Kind
@@ -15,6 +14,7 @@ from pincheck.model.span import Span
 from pincheck.python.file import PythonFile
 from pincheck.python.nodes import Attribute, Block, Call, ClassDef, FunctionDef, Operation, Try
 from pincheck.python.walk import calls_in, dotted, expressions_of, last_name, statements_in, subexpressions
+from pincheck.uses.searching import search
 from pincheck.uses.use import Override
 
 _ADAPTS = re.compile(
@@ -42,7 +42,7 @@ def callbacks(use: Override) -> list[Callback]:
     bases = [entry for entry in classes.ancestors(use.cls) if entry.package]
     files = [entry.file for entry in bases]
     if use.package in use.frame.session.compared:
-        files += [provider.file(path) for path in provider.search(name, rf"\.{name}\(")]
+        files += [provider.file(path) for path in search(provider, name, rf"\.{name}\(")]
     found = []
     for file in dict.fromkeys(files):
         for holder, function in _functions(file, file.outline.statements, None, f".{name}(".encode()):
@@ -87,8 +87,7 @@ def callbacks(use: Override) -> list[Callback]:
 
 def _is_called(use: Override, name: str) -> bool:
     """Whether the project is seen to run a method of the base."""
-    LEDGER.note(CALLED, name)
-    return name == "__init__" or bool(use.frame.session.world.project.search(name, rf"\.{name}\(\)|self\.{name}\("))
+    return name == "__init__" or bool(search(use.frame.session.world.project, name, rf"\.{name}\(\)|self\.{name}\("))
 
 
 def _calls_super(use: Override, name: str) -> bool:

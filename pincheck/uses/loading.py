@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from pincheck.flow import conditions, imports
 from pincheck.flow.frame import Frame, Guards, Scope
 from pincheck.flow.guards import catches
-from pincheck.flow.memo import LEDGER, remember
+from pincheck.flow.memo import remember
 from pincheck.flow.modules import Module
 from pincheck.flow.namespace import Namespace
 from pincheck.flow.objects import Member
 from pincheck.flow.values import force
 from pincheck.python.nodes import Block, ClassDef, FunctionDef, If, Import
 from pincheck.python.walk import statements_in
+from pincheck.uses.searching import search
 from pincheck.uses.survey import Surveyor
 from pincheck.uses.use import Use
 
@@ -45,14 +46,13 @@ def _guards_of_imports(module: Module) -> list[Guards] | None:
     session, name = module.session, module.symbol.rpartition(".")[2]
     if not (module.provider.is_project and name.isidentifier()):
         return None
-    LEDGER.note("", "")
     statement = rf"(?:from +(?:[\w.]*\.)?{name} +import|(?:from +[\w.]+ +)?import +(?:[\w., ]*[., ])?{name}\b)"
-    paths = module.provider.search(name, rf"^[ \t]+{statement}")
-    if not paths or len(paths) > _MOST_IMPORTERS or module.provider.search(name, f"^{statement}"):
+    paths = search(module.provider, name, rf"^[ \t]+{statement}")
+    if not paths or len(paths) > _MOST_IMPORTERS or search(module.provider, name, f"^{statement}"):
         return None
     if "." not in module.symbol and module.location.folders:
         return None  # Users import the project's own package.
-    if module.provider.search(name, rf"['\"]{re.escape(module.symbol)}['\":]"):
+    if search(module.provider, name, rf"['\"]{re.escape(module.symbol)}['\":]"):
         return None  # It may be loaded by name.
     found: list[Guards] | None = None
     for path in paths:
