@@ -20,6 +20,8 @@ Route = tuple[tuple[Statement, int], ...]
 """The enclosing statements, each with the index of the block taken."""
 
 STAR = "*"
+GAP = r"\s*(?:#[^\n]*\n\s*)*"
+"""A pattern for what may stand between two tokens inside brackets."""
 MUTATORS = frozenset(
     {
         "add",
@@ -81,4 +83,6 @@ def _collect(block: Block, route: Route, sites: dict[str, list[Site]]) -> None:
 
 def mutation_of(name: str) -> bytes:
     """A pattern for text that changes the container which a name holds."""
-    return rf"{name}(?:\.(?:{'|'.join(MUTATORS)})\(|\[[^\n]*\] *[-+|]?=[^=])|del +{name}\[".encode()
+    return (
+        rf"{name}(?:\.(?:{'|'.join(MUTATORS)})\(|(?:\[(?:[^\[\]]|\[[^\]]*\])*\])+ *[-+|]?=[^=])|del +{name}\[".encode()
+    )

@@ -11,6 +11,7 @@ import re
 from difflib import get_close_matches
 
 from pincheck.api.provider import Provider
+from pincheck.api.sites import GAP
 from pincheck.checks._uses import Objection, found, grafted
 from pincheck.flow import classes
 from pincheck.flow.attributes import MAYBE_SUBCLASS
@@ -85,13 +86,15 @@ def _excuse(use: Reference, missing: Missing) -> str:
         return "the project assigns it"
     if search(provider, missing.name, assigned):
         return f"{use.package} assigns it from outside"
-    from_table = rf"(?s)\A(?=.*\b{last}\()(?=.*['\"]{name}['\"]).*setattr\((?!self\b)\w+, *\w"
+    from_table = rf"(?s)\A(?=.*\b{last}\()(?=.*['\"]{name}['\"]).*setattr\({GAP}(?!self\b)\w+,{GAP}\w"
     if isinstance(owner, Type) and not missing.doubt and search(provider, missing.name, from_table):
         return f"{use.package} assigns it from a table of names"
     holders = (
         [entry.node.name for entry in classes.ancestors(owner) if entry.package] if isinstance(owner, Type) else []
     )
-    if any(search(provider, holder, rf"setattr\(\s*{holder}, *(?:\w|['\"][^'\"]*['\"] *[%+.])") for holder in holders):
+    if any(
+        search(provider, holder, rf"setattr\({GAP}{holder},{GAP}(?:\w|['\"][^'\"]*['\"] *[%+.])") for holder in holders
+    ):
         return f"{use.package} adds attributes to the class as it runs"
     if isinstance(owner, Type) and (reason := grafted(provider, f"{owner.symbol}.{missing.name}")):
         return reason
@@ -102,13 +105,9 @@ def _excuse(use: Reference, missing: Missing) -> str:
         return missing.doubt if _is_in_subclass(use, provider, missing.name) else ""
     files = [owner.source.file] if isinstance(owner, Module) and owner.source else []
     files += [entry.file for entry in classes.ancestors(owner)] if isinstance(owner, Type) else []
-    is_listed = any(
-        re.search(
-            rf"(?<!get\()(?<!pop\()['\"]{name}['\"](?! in |\](?! *=[^=]))|\n +{name}(?: = \d|=)".encode(),
-            _DOCSTRING.sub(b"", file.data),
-        )
-        for file in files
-    )
+    quoted = rf"(?<!get\()(?<!pop\()['\"]{name}['\"](?! in |\](?! *=[^=]))"
+    listed = rf"{quoted}|\n[ \t]+{name} *= *\d|,{GAP}{name} *=[^=]".encode()
+    is_listed = any(re.search(listed, _DOCSTRING.sub(b"", file.data)) for file in files)
     return (
         missing.doubt
         if is_listed and (missing.doubt == DYNAMIC or "as it runs" in missing.doubt or "metaclass" in missing.doubt)
