@@ -9,7 +9,6 @@ from pincheck.model.text import decode
 from pincheck.model.tree import Tree
 
 C_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm")
-C_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".inc")
 CYTHON_TEMPLATES = (".pyx.in", ".pyx.tp", ".templ.pyx")
 CYTHON_SOURCES = (".pyx", *CYTHON_TEMPLATES)
 # Larger files are generated or amalgamated. They count as unreadable, which leaves what they define open.

@@ -49,26 +49,20 @@ def _is_orphaned(old: Slot, use: Invocation, slot: Slot) -> bool:
         and use.trace.fates.get(slot.index) == {"escaped"}
         and slot.index not in use.trace.handed_on
     ):
-        return _is_forgotten(use, name)
+        return _is_nowhere(use, name, rf"\b{name}\b") and not _is_asked_for(use, name)
     if not (name and isinstance(was, Function)) or was.file.is_stub or "read" in use.trace.fates.get(slot.index, ()):
         return False
     if re.search(rf"\b{name}=|['\"]{name}['\"]|locals\(".encode(), was.file.data[was.header.end : was.node.end]):
         return False  # It was passed on by name, as it may still be.
     taken = rf"['\"]{name}['\"]|\bset_{name}\b|\.{name} *=[^=]|(?:^ *|, *){name} *(?:[:=,]|\):)"
-    callees = [place.callee for place in use.trace.reached]
-    providers = {
-        callee.scope.module.provider for callee in callees if isinstance(callee, Function) and not callee.file.is_stub
-    }
-    is_all_read = all(isinstance(callee, Function) and not callee.file.is_stub for callee in callees)
-    return is_all_read and not any(provider.search(name, taken) for provider in providers)
+    return _is_nowhere(use, name, taken)
 
 
-def _is_forgotten(use: Invocation, keyword: str) -> bool:
-    """Whether the packages that the call reaches no longer hold the word at all."""
+def _is_nowhere(use: Invocation, keyword: str, pattern: str) -> bool:
+    """Whether the call reaches only source, and none of the packages that hold it matches the pattern."""
     callees = [place.callee for place in use.trace.reached]
     modules = [callee.scope.module for callee in callees if isinstance(callee, Function) and not callee.file.is_stub]
-    is_gone = not any(module.provider.search(keyword, rf"\b{keyword}\b") for module in modules)
-    return len(modules) == len(callees) and is_gone and not _is_asked_for(use, keyword)
+    return len(modules) == len(callees) and not any(module.provider.search(keyword, pattern) for module in modules)
 
 
 def _had_effect(use: Invocation, slot: Slot) -> bool:

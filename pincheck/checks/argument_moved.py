@@ -75,11 +75,8 @@ def moved_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, Place, Pl
     texts = {place.name: _plain_value(now, slot) for slot, _, place in moved}
     if all(text and texts.get(was.name) == text for (_, was, _), text in zip(moved, texts.values(), strict=False)):
         return []  # Equal values have changed places.
-    votes = {
-        prefers(names_of(slot.argument.value, now.locals), was.name, place.name) == place.name
-        for slot, was, place in moved
-        if prefers(names_of(slot.argument.value, now.locals), was.name, place.name)
-    }
+    names = ((names_of(slot.argument.value, now.locals), was.name, place.name) for slot, was, place in moved)
+    votes = {choice == new for given, old, new in names if (choice := prefers(given, old, new))}
     return [] if votes == {True} else moved
 
 

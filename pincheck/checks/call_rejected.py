@@ -59,38 +59,38 @@ def check(use: Invocation) -> Objection | None:
     )
 
 
+def _unknown_keyword(rejection: Rejection) -> str:
+    """Empty if the fault is of another kind."""
+    return str(rejection.fault.argument) if rejection.fault and rejection.fault.kind == "unknown-keyword" else ""
+
+
 def _overridden(use: Invocation, rejection: Rejection) -> str:
     """An object that is only declared to be of a class may be of a subclass that takes the keyword."""
-    callee, fault = use.callee, rejection.fault
+    callee, keyword = use.callee, _unknown_keyword(rejection)
     is_loose = isinstance(callee, Bound) and isinstance(callee.receiver, Instance) and not callee.receiver.exact
-    if not is_loose or fault is None or fault.kind != "unknown-keyword":
+    if not (is_loose and keyword):
         return ""
-    world, keyword = use.frame.session.world, str(fault.argument)
+    world, written = use.frame.session.world, use.frame.file.text(use.call.function)
     takes = rf"def {use.name}\((?:[^()]|\([^()]*\))*\b{keyword}\b"
-    is_self = (
-        use.frame.file.text(use.call.function).startswith(("self.", "super("))
-        and use.frame.file.text(use.call.function).count(".") == 1
-    )
+    is_self = written.startswith(("self.", "super(")) and written.count(".") == 1
     providers = [] if is_self else [world.project, *world.packages.relatives(use.package)]
     return "a subclass takes it" if any(search(provider, keyword, takes) for provider in providers) else ""
 
 
 def _replaced(use: Invocation, rejection: Rejection) -> str:
     """A factory may have been told to make a class of the project's, which takes more keywords than its base."""
-    fault, symbols = rejection.fault, (rejection.callee.symbol, use.target.callee.symbol if use.target else "")
-    if fault is None or fault.kind != "unknown-keyword" or [s.endswith(".__init__") for s in symbols] != [True, False]:
+    symbols = rejection.callee.symbol, use.target.callee.symbol if use.target else ""
+    if not (keyword := _unknown_keyword(rejection)) or [s.endswith(".__init__") for s in symbols] != [True, False]:
         return ""
-    keyword = str(fault.argument)
     takes = rf"def __init__\((?:[^)]*\b{keyword}\b[^)]*\*\*|(?:.*\n){{1,12}}?.*\.pop\(\s*.{keyword}\b)"
     return "a subclass in the project takes it" if search(use.frame.session.world.project, keyword, takes) else ""
 
 
 def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:
     """A decorator or a subclass that took the keyword would have to name it somewhere."""
-    fault, callee = rejection.fault, rejection.callee
-    if fault is None or fault.kind != "unknown-keyword" or not isinstance(callee, Function):
+    keyword, session = _unknown_keyword(rejection), use.frame.session
+    if not (keyword and isinstance(rejection.callee, Function)):
         return False
-    keyword, session = str(fault.argument), use.frame.session
     tops = (session.top(place.callee.symbol.partition(".")[0]) for place in use.trace.reached)
     providers = {top.provider for top in tops if isinstance(top, Module)}
     if not providers or any(search(provider, keyword, rf"\b{re.escape(keyword)}\b") for provider in providers):

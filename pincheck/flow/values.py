@@ -42,7 +42,7 @@ class Const(Value):
         self.value, self.probe = value, probe
 
 
-NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
+NONE = Const(None)
 
 
 class External(Value):
