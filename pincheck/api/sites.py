@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from pincheck.python.nodes import (
+    Assign,
     Attribute,
     Block,
     Call,
@@ -14,7 +15,7 @@ from pincheck.python.nodes import (
     Operation,
     Statement,
 )
-from pincheck.python.walk import blocks_of, dotted, targets_of
+from pincheck.python.walk import COMPOUND, blocks_of, dotted, targets_of
 
 Route = tuple[tuple[Statement, int], ...]
 """The enclosing statements, each with the index of the block taken."""
@@ -56,15 +57,17 @@ def sites_of(block: Block) -> dict[str, list[Site]]:
 
 def changes(statement: Statement) -> list[tuple[str, bool]]:
     """The names that a statement binds, and those whose containers it mutates (marked True)."""
-    if isinstance(statement, Import):
+    if type(statement) is Import:
         return [(statement.binds, False)]
-    if isinstance(statement, (FunctionDef, ClassDef)):
+    if type(statement) is FunctionDef or type(statement) is ClassDef:
         return [(statement.name, False)]
-    if isinstance(statement, Evaluate):
-        method = statement.value.function if isinstance(statement.value, Call) else None
-        if isinstance(method, Attribute) and method.name in MUTATORS and isinstance(method.value, Name):
+    if type(statement) is Evaluate:
+        method = statement.value.function if type(statement.value) is Call else None
+        if type(method) is Attribute and method.name in MUTATORS and type(method.value) is Name:
             return [(method.value.id, True)]
         return []
+    if type(statement) is Assign and len(statement.targets) == 1 and type(target := statement.targets[0]) is Name:
+        return [(target.id, False)]
     found = []
     for target in targets_of(statement):
         is_item = isinstance(target, Operation) and target.operator == "[]"
@@ -77,8 +80,9 @@ def _collect(block: Block, route: Route, sites: dict[str, list[Site]]) -> None:
     for statement in block:
         for name, mutates in changes(statement):
             sites.setdefault(name, []).append(Site(statement, route, mutates))
-        for index, inner in enumerate(blocks_of(statement)):
-            _collect(inner, (*route, (statement, index)), sites)
+        if type(statement) in COMPOUND:
+            for index, inner in enumerate(blocks_of(statement)):
+                _collect(inner, (*route, (statement, index)), sites)
 
 
 def mutation_of(name: str) -> bytes:

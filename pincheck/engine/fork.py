@@ -1,5 +1,6 @@
 """A forked process that answers calls of one function, with all that its parent had loaded."""
 
+import gc
 import os
 import resource
 import signal
@@ -58,6 +59,7 @@ def _killed() -> NoVerdictError:
 
 def _serve(work: Callable[..., object], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.disable()  # It is ended before it grows large, which is cheaper than searching it for cycles.
     Thread(target=_end_with_parent, daemon=True).start()
     at_first = _peak_memory()
     while True:

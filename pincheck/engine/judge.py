@@ -64,6 +64,8 @@ def judge(trials: Sequence[Trial], path: str, statement: Statement) -> Outcome:
             if trial.own is None or not evidence.packages_of(use).isdisjoint(trial.own) or thens:
                 weigher.weigh(use, thens)
         weigher.apply_rules()
+    for frame in {use.frame for uses in surveys.values() for use in uses.values()}:
+        frame.release()
     return outcome
 
 

@@ -48,7 +48,6 @@ def _chores(project: Provider, sizes: Mapping[str, int]) -> Iterator[None]:
     """What needs no pin. First comes what each worker would otherwise do again."""
     import_module("pincheck.engine.judge")
     with suppress(NoVerdictError, RecursionError):  # Checking the file reports it.
-        project.calls_of("", 0)
         for stub in ("builtins.pyi", "typing.pyi"):
             yield
             stdlib.provider().file(stub).outline  # noqa: B018 - asking for it parses the file

@@ -15,7 +15,7 @@ from pincheck.engine.code import Code
 from pincheck.engine.outcome import Checked, Outcome, total
 from pincheck.engine.plan import Trial
 from pincheck.engine.watched import spoiled_by
-from pincheck.flow.memo import CALLED, LEDGER, SEARCHED, SKIPS_MODULE, import_bits, name_bits
+from pincheck.flow.memo import CALLED, LEDGER, SEARCHED, SKIPS_MODULE, global_bits, import_bits, name_bits
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.report import Unchecked
 from pincheck.model.span import Span
@@ -66,7 +66,8 @@ class Checker:
             if STAR in names:
                 self._known = {}
                 return []
-            dirty += [name_bits(path, name) for name in ("", *names, *self._recounted(path))]
+            dirty += [name_bits(path, name) for name in ("", *self._recounted(path))]
+            dirty += [global_bits(path, name) for name in names]
             dirty += {name_bits(CALLED, name) for unit in changed for name in unit.calls.decode().split()}
         return dirty
 
@@ -162,7 +163,7 @@ def _units(file: PythonFile) -> list[Unit]:
     salt = (
         file.data
         if file.path.endswith(".ipynb") or SKIPS_MODULE in file.data
-        else b"%d%d" % (file.outline.error is None, b"import annotations" in file.data)
+        else b"%d%d" % (file.outline.error is None, file.postpones_annotations)
     )
     return [_unit(file, statement, salt) for statement in file.outline.statements]
 

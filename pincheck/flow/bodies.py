@@ -46,7 +46,7 @@ from pincheck.flow.values import (
 )
 from pincheck.flow.watching import shared
 from pincheck.model.binding import Binding, bind
-from pincheck.model.signature import Kind
+from pincheck.model.signature import STARRED, Kind
 from pincheck.python.nodes import ClassDef, Formal, FunctionDef
 from pincheck.python.walk import last_name, statements_in
 
@@ -69,10 +69,12 @@ def default_of(function: Function, formal: Formal) -> Value:
 
 def receiver_of(function: Function) -> Value | None:
     """What the first parameter holds in any call of a method."""
-    owner = function.scope.owner
-    marks = [last_name(mark) for mark in function.node.decorators] if isinstance(function.node, FunctionDef) else []
+    owner, node = function.scope.owner, function.node
+    if owner is None:
+        return None
+    marks = [last_name(mark) for mark in node.decorators] if type(node) is FunctionDef and node.decorators else ()
     formals = function.header.formals
-    if owner is None or "staticmethod" in marks or not formals or formals[0].kind > Kind.EITHER:
+    if "staticmethod" in marks or not formals or formals[0].kind > Kind.EITHER:
         return None
     if formals[0].name in ("cls", "mcs", "klass") or "classmethod" in marks or function.name in _IMPLICIT_CLASS_METHODS:
         return UNKNOWN if classes.is_metaclass(owner) else Subclass(owner)
@@ -85,14 +87,13 @@ def open_frame(
     """A frame for any call. `is_called` asks what the project passes, which only a move is worth."""
     frame = Frame(function.scope.enclosing(), END, function)
     receiver = receiver or receiver_of(function)
+    asks_callers = is_called and frame.session.compared and frame.module.provider.is_project
     for index, formal in enumerate(function.header.formals):
         value = receiver if index == 0 and receiver else _or_annotation(function, formal, unknown)
-        if is_called and value is UNKNOWN and frame.session.compared and frame.module.provider.is_project:
+        if asks_callers and value is UNKNOWN:
             value = inferred(partial(callers.passed_to, function, index))
-        if formal.kind == Kind.VAR_POSITIONAL:
-            value = Items("tuple", (value,), False)
-        elif formal.kind == Kind.VAR_KEYWORD:
-            value = Table({}, rest=unknown)
+        if formal.kind in STARRED:
+            value = Items("tuple", (value,), False) if formal.kind is Kind.VAR_POSITIONAL else Table({}, rest=unknown)
         frame.env[formal.name] = value
     frame.receiver = receiver or UNKNOWN
     return frame
@@ -155,30 +156,31 @@ def finish(frame: Frame) -> Frame:
 
 
 def _returned(frame: Frame) -> Value:
-    function = frame.function
+    """The frame is then done with."""
+    function, returns = frame.function, frame.returns
     assert function is not None
-    value = join_all(frame.returns)
+    frame.release()
     if frame.yields:
         return Items(function.gives or "iterator", (join_all(frame.yields),), False)
-    if not frame.returns:
+    if not returns:
         return Raises(frame.raised)
+    value = returned = join_all(returns)
     if frame.probed:
-        returned = value
         value = Lazy(lambda how: operators.as_probe(how(returned)))
-    return Items("awaitable", (value,)) if isinstance(function.node, FunctionDef) and function.node.is_async else value
+    return Items("awaitable", (value,)) if type(function.node) is FunctionDef and function.node.is_async else value
 
 
 def follow(function: Function, arguments: Arguments, binding: Binding, trace: Trace) -> Value:
     trace.mark([value for value in arguments.values if not isinstance(value, Passed)], "escaped")
     frame = bound_frame(function, arguments, binding, True)
     for name, formal in zip(frame.env, function.header.formals, strict=False):
-        if formal.kind not in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD) and is_tracked(frame.env[name]):
+        if formal.kind not in STARRED and is_tracked(frame.env[name]):
             frame.env[name] = containers.blurred(frame.env[name])
     if not function.package:
         named = {
             binding_key
             for binding_key, index in binding.places.items()
-            if function.header.formals[index].kind not in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)
+            if function.header.formals[index].kind not in STARRED
         }
         trace.mark([arguments.positional[k] if isinstance(k, int) else arguments.keywords[k] for k in named], "read")
     frame.trace = trace
@@ -188,9 +190,14 @@ def follow(function: Function, arguments: Arguments, binding: Binding, trace: Tr
     return Raises(frame.raised) if not frame.returns else _returned(frame)
 
 
-def stores(function: Function, receiver: Value | None = None) -> dict[str, list[Value]]:
-    key = "stores", receiver and identity(receiver)
-    return remember(function.memo, key, lambda: finish(open_frame(function, receiver, is_called=True)).stores, {})
+def stores(function: Function) -> dict[str, list[Value]]:
+    def compute() -> dict[str, list[Value]]:
+        frame = finish(open_frame(function, is_called=True))
+        found = frame.stores
+        frame.release()
+        return found
+
+    return remember(function.memo, "stores", compute, {})
 
 
 def constructed(instance: Instance) -> dict[str, list[Value]]:
@@ -215,7 +222,7 @@ def construct_base(outer: Frame, callee: Value, arguments: Arguments) -> None:
         frame = bound_frame(function, arguments, bind(function.signature, arguments.shape), False)
         frame.constructing, frame.stores = True, outer.stores
         LEDGER.specialised += 1
-        finish(frame)
+        finish(frame).release()
         LEDGER.specialised -= 1
 
 

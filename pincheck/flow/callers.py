@@ -36,7 +36,7 @@ def _from_calls(function: Function, index: int) -> list[Value]:
     LEDGER.note(CALLED, name)
     places = session.world.project.calls_of(name, _MOST_CALLS)
     if isinstance(owner, classes.Class) and function.name == "__init__":
-        LEDGER.note(owner.file.path, name)
+        owner.namespace.note(name)
         own = [m.start() for m in _OWN_CLASS.finditer(owner.file.data, owner.node.start, owner.node.end)]
         places = {**places, owner.file.path: [*places.get(owner.file.path, ()), *own]}
     made: Made = []

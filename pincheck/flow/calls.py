@@ -40,7 +40,7 @@ from pincheck.flow.values import (
     present,
 )
 from pincheck.model.binding import Binding, bind
-from pincheck.model.signature import Kind, Signature
+from pincheck.model.signature import STARRED, Kind, Signature
 
 if TYPE_CHECKING:
     from pincheck.flow.session import Session
@@ -189,11 +189,7 @@ def _decorated(session: Session, callee: Decorated, arguments: Arguments, trace:
 def _presume_positions(function: Value, arguments: Arguments, trace: Trace, skipped: int) -> None:
     """A wrapper that turns positions into keywords takes them in the order of the signature."""
     if isinstance(function, Function) and function.package:
-        named = [
-            i
-            for i, p in enumerate(function.signature.parameters)
-            if p.kind not in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)
-        ]
+        named = [i for i, p in enumerate(function.signature.parameters) if p.kind not in STARRED]
         is_plain = all(p.kind != Kind.VAR_POSITIONAL for p in function.signature.parameters)
         for value, index in zip(arguments.positional, named if is_plain else (), strict=False):
             if isinstance(value, Passed) and not value.landed and value.index not in trace.landings:
@@ -269,9 +265,7 @@ def _may_forward(function: Function, binding: Binding) -> bool:
         return False
     formals = function.header.formals
     is_short = function.name == "__init__" or function.node.end - function.header.end < _WRAPPER
-    return is_short or any(
-        formals[index].kind in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD) for index in binding.places.values()
-    )
+    return is_short or any(formals[index].kind in STARRED for index in binding.places.values())
 
 
 def _record(
@@ -302,7 +296,7 @@ def _record(
         return None
     for key, index in binding.places.items():
         value = given[key]
-        is_named = signature.parameters[index].kind not in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)
+        is_named = signature.parameters[index].kind not in STARRED
         if isinstance(value, Passed) and (is_expected or not value.landed):
             place = Place(callee, signature, index, skipped)
             if is_named and is_expected:

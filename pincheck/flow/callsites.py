@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from pincheck.api.sites import MUTATORS
 from pincheck.flow import (
@@ -28,7 +29,6 @@ from pincheck.python.walk import last_name, subexpressions
 
 _DEEPEST_VALIDATION = 2
 _REFUSING = re.compile(r"(?i)deprecat|removed|unsupported")
-_PROBING = re.compile(rb"(?i)version|hasattr|getattr|import|signature|find_spec")
 _DEPRECATING = re.compile(r"(?i)deprecat|FutureWarning|RemovedIn")
 _KEEP_ARGUMENTS = frozenset(
     {"bool", "dict", "isinstance", "len", "list", "print", "repr", "set", "sorted", "str", "tuple"}
@@ -37,44 +37,39 @@ _KEEP_ARGUMENTS = frozenset(
 
 def call(frame: Frame, node: Call) -> Value:
     function = node.function
-    if isinstance(function, Attribute):
+    if type(function) is Attribute:
         receiver = expressions.evaluate(frame, function.value)
         container = (
             peek(receiver) if function.name in MUTATORS and (frame.observer or frame.function is None) else receiver
         )
-        if isinstance(container, (Table, Items)):
+        if type(container) is Table or type(container) is Items:
             result, after = containers.call(container, function.name, _arguments(frame, node)[0], frame.trace)
             if after is not container:
                 statements.mutate(frame, function.value, receiver, after)
             return result
         if (
             function.name in MUTATORS
-            and isinstance(function.value, Name)
+            and type(function.value) is Name
             and isinstance(receiver, Lazy)
             and not isinstance(receiver, Passed)
         ):
             statements.mutate(frame, function.value, receiver, statements.changed(receiver))
         callee = expressions.attribute(frame, function, receiver)
-    elif (
-        isinstance(function, Name)
-        and function.id in ("super", "locals", "vars")
-        and (special := _of_frame(frame, node))
-    ):
+    elif type(function) is Name and function.id in ("super", "locals", "vars") and (special := _of_frame(frame, node)):
         return special
     else:
         callee = expressions.evaluate(frame, function)
     arguments, origins = _arguments(frame, node)
-    result = _result(frame, node, callee, arguments)
-    if last_name(function) not in _KEEP_ARGUMENTS:
+    name = last_name(function)
+    result = _result(frame, node, name, callee, arguments)
+    if name not in _KEEP_ARGUMENTS:
         for argument in node.arguments:
-            value = (
-                frame.env.get(argument.value.id) if isinstance(argument.value, Name) and not argument.stars else None
-            )
-            if isinstance(value, (Table, Items)):
-                statements.mutate(frame, argument.value, value, containers.blurred(value))
+            if type(argument.value) is Name and not argument.stars:
+                value = frame.env.get(argument.value.id)
+                if type(value) is Table or type(value) is Items:
+                    statements.mutate(frame, argument.value, value, containers.blurred(value))
     if frame.made is not None:
-        is_own_class = last_name(function) == "cls" and isinstance(frame.receiver, Subclass)
-        name = frame.symbol.split(".")[-2] if is_own_class else last_name(function)
+        name = frame.symbol.split(".")[-2] if name == "cls" and isinstance(frame.receiver, Subclass) else name
         frame.made.setdefault(name, []).append((callee, arguments))
     if frame.observer:
         frame.observer.called(frame, node, callee, arguments, origins, result)
@@ -96,6 +91,8 @@ def _of_frame(frame: Frame, node: Call) -> Value | None:
 
 def _arguments(frame: Frame, node: Call) -> tuple[Arguments, list[int]]:
     arguments = Arguments([], {})
+    if not node.arguments:
+        return arguments, []
     by_position: list[int] = []
     by_keyword: dict[str, int] = {}
     for index, argument in enumerate(node.arguments):
@@ -106,16 +103,16 @@ def _arguments(frame: Frame, node: Call) -> tuple[Arguments, list[int]]:
             arguments.keywords[argument.keyword], by_keyword[argument.keyword] = value, index
         elif argument.stars == 2:
             by_keyword |= dict.fromkeys(_spread_keywords(arguments, peek(value)), index)
+        elif not (argument.stars or arguments.more_positional):
+            arguments.positional.append(value)
+            by_position.append(index)
+        elif not arguments.more_positional and (spread := containers.sequence(peek(value))) and spread.exact:
+            arguments.positional += spread.items
+            by_position += [index] * len(spread.items)
         else:
-            spread = containers.sequence(peek(value)) if argument.stars else None
-            if arguments.more_positional or (argument.stars and not (spread and spread.exact)):
-                arguments.more_positional = True
-                expressions.escape(frame, value)
-            else:
-                added = spread.items if spread else (value,)
-                arguments.positional += added
-                by_position += [index] * len(added)
-    return arguments, [*by_position, *map(by_keyword.__getitem__, arguments.keywords)]
+            arguments.more_positional = True
+            expressions.escape(frame, value)
+    return arguments, [*by_position, *map(by_keyword.__getitem__, arguments.keywords)] if by_keyword else by_position
 
 
 def _spread_keywords(arguments: Arguments, table: Value) -> list[str]:
@@ -131,8 +128,8 @@ def _spread_keywords(arguments: Arguments, table: Value) -> list[str]:
     return list(added)
 
 
-def _result(frame: Frame, node: Call, callee: Value, arguments: Arguments) -> Value:
-    trace, name = frame.trace, last_name(node)
+def _result(frame: Frame, node: Call, name: str, callee: Value, arguments: Arguments) -> Value:
+    trace = frame.trace
     if trace and trace.thorough and not (frame.undecided or trace.undecided or frame.returns):
         _note_deprecation(frame, trace, node)
     if frame.constructing and name == "__init__":
@@ -143,12 +140,12 @@ def _result(frame: Frame, node: Call, callee: Value, arguments: Arguments) -> Va
     if trace and trace.thorough and not (frame.undecided or trace.undecided or frame.returns):
         _validate(frame, trace, name, callee, arguments)
     if (
-        isinstance(node.function, Name)
-        and name in ("dict", "list", "set")
+        name in ("dict", "list", "set")
+        and type(node.function) is Name
         and isinstance(builtin := peek(callee), External)
     ):
         return intrinsics.call(frame.session, builtin.symbol, arguments, None, peek)
-    return Lazy(lambda how: _invoke(frame, node, callee, arguments, how))
+    return Lazy(partial(_invoke, frame, node, callee, arguments))
 
 
 def _invoke(frame: Frame, node: Call, callee: Value, arguments: Arguments, how: Settle) -> Value:
@@ -173,12 +170,11 @@ def _invoke(frame: Frame, node: Call, callee: Value, arguments: Arguments, how: 
         finally:
             LEDGER.specialised = outer
     function = core(target)
-    if isinstance(function, Function) and function.node.end - function.node.start < 2_000 and frame.trace is None:
-        is_own = function.scope.module.provider is frame.module.provider
-        if is_own and _PROBING.search(function.file.data, function.node.start, function.node.end):
-            result = force(calls.invoke(frame.session, target, arguments, None))
-            if result.probe:
-                return result
+    is_own = isinstance(function, Function) and function.scope.module.provider is frame.module.provider
+    if is_own and frame.trace is None and isinstance(function, Function) and function.may_probe:
+        result = force(calls.invoke(frame.session, target, arguments, None))
+        if result.probe:
+            return result
     return PROBE if target.probe else operators.vague(*map(peek, arguments.values[:3]))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from pincheck.flow import declared, expressions, fields, modules, namespace, session
 from pincheck.flow.frame import END, Frame, Scope
@@ -17,10 +17,12 @@ from pincheck.python.walk import last_name
 _ADD_NOTHING = frozenset({"builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC"})
 _FORMS = ("Generic", "Protocol", "object")
 _NOT_KNOWN: tuple[Value, Value] | None = UNKNOWN, UNKNOWN
-_STORES = re.compile(
-    rb"(?:self|cls)\.(?<!\wself\.)(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=))"
-    rb"|(?:as|for) self\.(\w+)|self\.(\w+) *: *\w"
+_STORES = (
+    re.compile(rb"self\.(?<!\wself\.)(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=)|: *\w)"),
+    re.compile(rb"cls\.(\w+) *(?:[,)][\w., ]*=(?!=)|:[^\n]*=|=(?!=))"),
+    re.compile(rb" self\.(?:(?<=as self\.)|(?<=for self\.))(\w+)"),
 )
+"""Each starts with a literal, which makes a search many times faster."""
 _FILLS_OTHERS = rb"setattr\((?!self\b)\w+, *\w"
 _MAKES_ATTRIBUTES = re.compile(
     rb"setattr(?:__)?\(|(?<!in self)\.__dict__(?!\.(?:get|pop|items|keys|copy)\b)|\bvars\(|\blocals\(|__class__ *=[^=]"
@@ -90,8 +92,8 @@ class Class(Type):
     def stores(self) -> dict[str, list[int]]:
         """The offsets at which its methods assign to each attribute."""
         found: dict[str, list[int]] = {}
-        for match in _STORES.finditer(self.file.data, self.node.start, self.node.end):
-            found.setdefault((match[1] or match[2] or match[3]).decode(), []).append(match.start())
+        for match in (m for each in _STORES for m in each.finditer(self.file.data, self.node.start, self.node.end)):
+            found.setdefault(match[1].decode(), []).append(match.start())
             for name in re.findall(rb"self\.(\w+)", match[0])[1:] if b"," in match[0] and b":" not in match[0] else ():
                 found.setdefault(name.decode(), []).append(match.start())
         for site in self.namespace.sites.get("__slots__", ()):
@@ -125,7 +127,7 @@ def any_instance(cls: Type, exact: bool = False) -> Instance:
 
 def order(cls: Type) -> list[Value]:
     """The method resolution order. A base outside the pins stays `External`, and one that is not known `Unknown`."""
-    return remember(cls.memo, "order", lambda: _linearised(cls), [cls, UNKNOWN])
+    return remember(cls.memo, "order", partial(_linearised, cls), [cls, UNKNOWN])
 
 
 def _linearised(cls: Type) -> list[Value]:
@@ -144,7 +146,7 @@ def _linearised(cls: Type) -> list[Value]:
 
 
 def ancestors(cls: Type) -> list[Class]:
-    return [entry for entry in order(cls) if isinstance(entry, Class)]
+    return [entry for entry in order(cls) if type(entry) is Class]
 
 
 def inherits(cls: Type, base: Value) -> bool:

@@ -19,6 +19,9 @@ UNDECIDED = "it is under a test of the version or of a feature that cannot be de
 DEAD = "it is in a branch that does not run"
 _VERSION = re.compile(rb"__version__|VERSION\b|_version\(")
 _CLASS_TESTS = ("isinstance", "issubclass")
+_NARROWING = re.compile(rb"isinstance|issubclass|type")
+
+Side = Callable[[], object] | None
 
 
 class Verdict(Struct):
@@ -30,9 +33,9 @@ class Verdict(Struct):
 
 def type_checking(test: Expression) -> bool | None:
     """True for a test that holds for type checkers only, and False for its opposite."""
-    if isinstance(test, (Name, Attribute)):
+    if type(test) is Name or type(test) is Attribute:
         return True if last_name(test) in ("TYPE_CHECKING", "MYPY") else None
-    if isinstance(test, Operation) and test.operator == "not":
+    if type(test) is Operation and test.operator == "not":
         inner = type_checking(test.operands[0])
         return None if inner is None else not inner
     return None
@@ -50,31 +53,38 @@ def decide(frame: Frame, test: Expression) -> Verdict:
     return Verdict(value, truth, is_probe, driver)
 
 
-def branch(frame: Frame, test: Expression, on_true: Callable[[], object], on_false: Callable[[], object]) -> Verdict:
+def branch(frame: Frame, test: Expression, on_true: Side, on_false: Side) -> Verdict:
     """Run the sides that the test allows, and merge what they leave."""
     verdict = decide(frame, test)
     checking = type_checking(test)
     if checking is not None:
         verdict.truth = not checking
-    start, guards, driver = frame.env, frame.guards, frame.driver
-    is_open = verdict.truth is None
+    start, guards, driver, truth = frame.env, frame.guards, frame.driver, verdict.truth
+    is_open = truth is None
     frame.tests += 1
     frame.undecided += is_open
     frame.probed |= verdict.probe and is_open
     frame.driver = driver if is_open or driver == "shape" else verdict.driver or driver
-    if frame.observer:
-        counts = frame.file.data.find(b"len(", test.start, test.end) >= 0
-        guards = replace(guards, counted=True) if counts else guards
+    data = frame.file.data
+    if frame.observer and data.find(b"len(", test.start, test.end) >= 0:
+        guards = replace(guards, counted=True)
     inside = replace(guards, reason=UNDECIDED) if verdict.probe and is_open else guards
+    narrows = _NARROWING.search(data, test.start, test.end) or test.start == test.end
     ends: list[Environment] = []
     for outcome, action in ((True, on_true), (False, on_false)):
-        is_dead = verdict.truth is (not outcome)
+        is_dead = truth is (not outcome)
         # A branch that no probe rules out is still looked at, in case the evaluator is wrong about it.
         if is_dead and not (checking is not None or (frame.observer and not verdict.probe)):
             continue
-        frame.env, frame.alive = dict(start) if is_open or is_dead else start, True
+        frame.env, frame.alive = start.copy() if is_open or is_dead else start, True
         frame.guards = replace(inside, reason=DEAD) if is_dead else inside
-        _run_side(frame, test, outcome, action, is_dead and checking is not None, start)
+        if is_dead and checking is not None:
+            _run_for_types(frame, action, start)
+        else:
+            if narrows:
+                narrow(frame, test, outcome)
+            if action:
+                action()
         if frame.alive and not is_dead:
             ends.append(frame.env)
     frame.merge(ends)
@@ -85,22 +95,17 @@ def branch(frame: Frame, test: Expression, on_true: Callable[[], object], on_fal
     return verdict
 
 
-def _run_side(
-    frame: Frame, test: Expression, outcome: bool, action: Callable[[], object], is_typing: bool, start: Environment
-) -> None:
-    if not is_typing:
-        narrow(frame, test, outcome)
-        action()
-        return
+def _run_for_types(frame: Frame, action: Side, start: Environment) -> None:
     observer, frame.observer = frame.observer, None
     trace, frame.trace = frame.trace, None
-    action()
+    if action:
+        action()
     frame.observer, frame.trace = observer, trace
     start.update({name: value for name, value in frame.env.items() if name not in start})
 
 
 def narrow(frame: Frame, test: Expression, outcome: bool) -> None:
-    if isinstance(test, Operation):
+    if type(test) is Operation:
         if test.operator == "not":
             narrow(frame, test.operands[0], not outcome)
         elif test.operator == ("and" if outcome else "or"):
@@ -108,9 +113,9 @@ def narrow(frame: Frame, test: Expression, outcome: bool) -> None:
                 narrow(frame, operand, outcome)
         elif test.operator in ("and", "or", "is", "==", "in"):
             for operand in test.operands:
-                if isinstance(operand, Call) and operand.arguments and last_name(operand) in (*_CLASS_TESTS, "type"):
+                if type(operand) is Call and operand.arguments and last_name(operand) in (*_CLASS_TESTS, "type"):
                     _narrow_to(frame, operand.arguments[0].value, None, True)
-    elif isinstance(test, Call) and len(test.arguments) > 1 and last_name(test) in _CLASS_TESTS:
+    elif type(test) is Call and len(test.arguments) > 1 and last_name(test) in _CLASS_TESTS:
         wanted = test.arguments[1].value if last_name(test) == "isinstance" else None
         _narrow_to(frame, test.arguments[0].value, wanted, outcome)
 

@@ -73,7 +73,7 @@ def blurred(value: Value) -> Value:
             key: join(item, UNKNOWN) if isinstance(item, (Passed, Const)) else blurred(item)
             for key, item in value.entries.items()
         }
-        rest = value.rest or (UNKNOWN if not entries or value.tracked else join_all(entries.values()))
+        rest = value.rest or (UNKNOWN if not entries or value.tracked else join_all([*entries.values()]))
         return Table(
             entries, frozenset(entries), join(rest, UNKNOWN) if isinstance(rest, Const) else rest, value.tracked
         )

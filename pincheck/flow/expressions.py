@@ -27,25 +27,25 @@ from pincheck.flow.values import (
     peek,
     present,
 )
-from pincheck.python.nodes import Attribute, Call, Comprehension, Expression, Lambda, Literal, Name, Operation
+from pincheck.python.nodes import Attribute, Call, Clause, Comprehension, Expression, Lambda, Literal, Name, Operation
 from pincheck.python.walk import dotted, last_name
 
 _MOST_STEPS = 20_000
 
 
 def evaluate(frame: Frame, node: Expression) -> Value:
-    if isinstance(node, Name):
+    if type(node) is Name:
         value = frame.env.get(node.id)
         return frame.parent.find(node.id, frame.position) if value is None else value
-    if isinstance(node, Literal):
-        return NONE if node.value is None else Const(node.value)
-    if isinstance(node, Attribute):
+    if type(node) is Attribute:
         return attribute(frame, node, evaluate(frame, node.value))
-    if isinstance(node, Call):
+    if type(node) is Call:
         return callsites.call(frame, node)
-    if isinstance(node, Operation):
+    if type(node) is Literal:
+        return NONE if node.value is None else Const(node.value)
+    if type(node) is Operation:
         return _OPERATIONS.get(node.operator, _operator)(frame, node)
-    if isinstance(node, Lambda):
+    if type(node) is Lambda:
         statements.note_closure(frame, node)
         return Function(frame.home.enclosing(), node)
     return _comprehension(frame, node)
@@ -66,23 +66,29 @@ def escape(frame: Frame, *values: Value) -> None:
 def attribute(frame: Frame, node: Attribute, receiver: Value) -> Value:
     if frame.has_paths and (known := frame.env.get(dotted(node))) is not None:
         return known
+    name = node.name
     if frame.observer is None:
         if frame.trace:
-            escape(frame, receiver)
-        return Lazy(lambda how: attributes.value(how(receiver), node.name, how))
+            frame.trace.mark((receiver,), "escaped")
+        return Lazy(lambda how: attributes.value(how(receiver), name, how))
     settled = force(receiver)
-    member = attributes.find(settled, node.name)
+    member = attributes.find(settled, name)
     frame.observer.read(frame, node, settled, member)
-    if isinstance(member.value, Missing):
-        return Missing(member.value.owner, node.name, "", member.value.doubt)
-    return Lazy(lambda how: member.value if how is force else attributes.value(peek(receiver), node.name, how))
+    if isinstance(found := member.value, Missing):
+        return Missing(found.owner, name, "", found.doubt)
+    return Lazy(
+        lambda how: found if how is force else attributes.value(peek(receiver), name, how),
+        None if isinstance(found, Lazy) else found,
+    )
 
 
 def _eager(frame: Frame, operands: list[Value], compute: Callable[[Settle], Value]) -> Value:
     """What a followed call passed must be seen to move, so operations on it cannot wait."""
-    if frame.trace and any(is_tracked(v) or isinstance(v, Passed) for v in operands):
-        return compute(peek)
-    return Lazy(compute) if any(isinstance(value, Lazy) for value in operands) else compute(peek)
+    if not (frame.trace and any(is_tracked(v) or type(v) is Passed for v in operands)):
+        for value in operands:
+            if isinstance(value, Lazy):
+                return Lazy(compute)
+    return compute(peek)
 
 
 def _operator(frame: Frame, node: Operation) -> Value:
@@ -122,31 +128,31 @@ def _operator(frame: Frame, node: Operation) -> Value:
 
 def _boolean(frame: Frame, node: Operation) -> Value:
     """Each operand runs only if those before it allow, so they guard it."""
-    goes_on = node.operator == "and"
     results: list[Value] = []
-    probes: list[Value] = []
-
-    def step(index: int) -> None:
-        operand = node.operands[index]
-        if index == len(node.operands) - 1:
-            results.append(evaluate(frame, operand))
-            return
-        rest: list[Callable[[], object]] = [lambda: step(index + 1), lambda: None]
-        first = len(results)
-        verdict = conditions.branch(frame, operand, *(rest if goes_on else rest[::-1]))
-        if verdict.probe:
-            probes.append(verdict.value)
-        if verdict.truth is (not goes_on):
-            results[first:] = [verdict.value]
-        elif verdict.truth is None:
-            stopped = verdict.value
-            results.append(Lazy(lambda how: _stopping(how(stopped), goes_on)))
-
     guards = frame.guards
-    step(0)
+    has_probe = _operands(frame, node.operands, node.operator == "and", results)
     frame.guards = guards
     joined = join_all(results)
-    return Lazy(lambda how: operators.as_probe(how(joined))) if probes else joined
+    return Lazy(lambda how: operators.as_probe(how(joined))) if has_probe else joined
+
+
+def _operands(frame: Frame, operands: tuple[Expression, ...], goes_on: bool, results: list[Value]) -> bool:
+    """Adds the values that the chain may end on, and says whether a probe decides among them."""
+    if len(operands) == 1:
+        results.append(evaluate(frame, operands[0]))
+        return False
+    first, later = len(results), list[bool]()
+
+    def rest() -> None:
+        later.append(_operands(frame, operands[1:], goes_on, results))
+
+    verdict = conditions.branch(frame, operands[0], rest if goes_on else None, None if goes_on else rest)
+    stopped = verdict.value
+    if verdict.truth is (not goes_on):
+        results[first:] = [stopped]
+    elif verdict.truth is None:
+        results.append(Lazy(lambda how: _stopping(how(stopped), goes_on)))
+    return verdict.probe or True in later
 
 
 def _stopping(value: Value, is_false: bool) -> Value:
@@ -173,14 +179,20 @@ def _conditional(frame: Frame, node: Operation) -> Value:
 
 
 def _display(frame: Frame, node: Operation) -> Value:
-    values = [evaluate(frame, o.operands[0] if _is_splat(o) and isinstance(o, Operation) else o) for o in node.operands]
-    if not any(map(_is_splat, node.operands)):
-        escape(frame, *(value for value in values if not isinstance(value, Passed)))
+    values, has_splat = [], False
+    for operand in node.operands:
+        is_splat = type(operand) is Operation and _is_splat(operand)
+        values.append(evaluate(frame, operand.operands[0] if is_splat and type(operand) is Operation else operand))
+        has_splat |= is_splat
+    if not has_splat:
+        if frame.trace:
+            escape(frame, *(value for value in values if type(value) is not Passed))
         for operand, value in zip(node.operands, values, strict=True):
-            _share(frame, operand, value)
+            if type(value) is Table:
+                _share(frame, operand, value)
         items = Items(node.operator, tuple(values), True, frame.trace is not None and any(map(is_tracked, values)))
         if node.operator == "tuple":
-            items.names = tuple(last_name(o) if isinstance(o, (Name, Attribute)) else "" for o in node.operands)
+            items.names = tuple([last_name(o) if type(o) in (Name, Attribute) else "" for o in node.operands])
         return items
 
     def compute(how: Settle) -> Value:
@@ -193,17 +205,18 @@ def _display(frame: Frame, node: Operation) -> Value:
 
 
 def _is_splat(node: Expression) -> bool:
-    return isinstance(node, Operation) and node.operator == "*" and len(node.operands) == 1
+    return type(node) is Operation and node.operator == "*" and len(node.operands) == 1
 
 
 def _dictionary(frame: Frame, node: Operation) -> Value:
     table = Table({})
     for key, operand in zip(node.operands[::2], node.operands[1::2], strict=True):
-        if isinstance(key, Literal):
+        if type(key) is Literal:
             value = table.entries[key.value] = evaluate(frame, operand)
-            table.possible -= {key.value}
+            if table.possible:
+                table.possible -= {key.value}
             table.tracked |= isinstance(value, Passed) and not value.landed
-        elif isinstance(key, Operation) and key.operator == "**" and not key.operands:
+        elif type(key) is Operation and key.operator == "**" and not key.operands:
             table = containers.updated(table, peek(value := evaluate(frame, operand)))
             continue
         else:
@@ -218,17 +231,17 @@ def _dictionary(frame: Frame, node: Operation) -> Value:
 
 def _share(frame: Frame, node: Expression, value: Value) -> None:
     """A dict that is put inside something else may be changed through that."""
-    if isinstance(node, Name) and isinstance(value, Table) and frame.function:
+    if type(node) is Name and isinstance(value, Table) and frame.function:
         statements.mutate(frame, node, value, containers.blurred(value))
 
 
 def _subscript(frame: Frame, node: Operation) -> Value:
     target, index_node = node.operands
     receiver = evaluate(frame, target)
-    is_slice = isinstance(index_node, Operation) and index_node.operator == "slice"
+    is_slice = type(index_node) is Operation and index_node.operator == "slice"
     indices = [
         evaluate(frame, o)
-        for o in (index_node.operands if is_slice and isinstance(index_node, Operation) else [index_node])
+        for o in (index_node.operands if is_slice and type(index_node) is Operation else [index_node])
     ]
 
     def one(value: Value, how: Settle) -> Value:
@@ -273,27 +286,7 @@ def _comprehension(frame: Frame, node: Comprehension) -> Value:
     outer, guards = frame.env, frame.guards
     frame.env = dict(outer)
     made: list[Value] = []
-    exact = True
-
-    def step(index: int, conditions_left: tuple[Expression, ...]) -> None:
-        nonlocal exact
-        if conditions_left:
-            verdict = conditions.branch(
-                frame, conditions_left[0], lambda: step(index, conditions_left[1:]), lambda: None
-            )
-            exact &= verdict.truth is not None
-        elif index == len(node.clauses):
-            made.append(evaluate(frame, node.element))
-        else:
-            clause = node.clauses[index]
-            source = evaluate(frame, clause.iterable)
-            known = _versions(peek(source)) or unrolled(frame, source)
-            exact &= known is not None
-            for value in [protocols.element(frame.session, source)] if known is None else known:
-                statements.assign(frame, clause.target, value)
-                step(index + 1, clause.conditions)
-
-    step(0, ())
+    exact = _clauses(frame, node.element, node.clauses, (), made)
     frame.env, frame.guards, frame.alive = (
         {**{k: v for k, v in frame.env.items() if k not in outer}, **outer},
         guards,
@@ -316,6 +309,28 @@ def _comprehension(frame: Frame, node: Comprehension) -> Value:
     return Table(
         entries, frozenset() if exact else frozenset(entries), join_all(rest) if rest or not exact else None, tracked
     )
+
+
+def _clauses(
+    frame: Frame, element: Expression, clauses: tuple[Clause, ...], tests: tuple[Expression, ...], made: list[Value]
+) -> bool:
+    """Adds the elements that a comprehension makes, and says whether they are exactly these."""
+    if tests:
+        inner: list[bool] = []
+        verdict = conditions.branch(
+            frame, tests[0], lambda: inner.append(_clauses(frame, element, clauses, tests[1:], made)), None
+        )
+        return verdict.truth is not None and all(inner)
+    if not clauses:
+        made.append(evaluate(frame, element))
+        return True
+    source = evaluate(frame, clauses[0].iterable)
+    known = _versions(peek(source)) or unrolled(frame, source)
+    exact = known is not None
+    for value in [protocols.element(frame.session, source)] if known is None else known:
+        statements.assign(frame, clauses[0].target, value)
+        exact &= _clauses(frame, element, clauses[1:], clauses[0].conditions, made)
+    return exact
 
 
 def _versions(source: Value) -> tuple[Value, ...]:

@@ -71,24 +71,35 @@ class Observer(Protocol):
         """How many uses were seen so far."""
 
 
+_UNGUARDED = Guards()
+
+
 class Frame:
+    __slots__ = (
+        "alive", "constructing", "declared", "driver", "env", "exits", "file", "function", "globals", "guards",
+        "has_closures", "has_paths", "is_scope", "jumps", "made", "memo", "module", "observer", "parent", "position",
+        "probed", "raised", "receiver", "returns", "session", "specialised", "steps", "stores", "tests", "trace",
+        "undecided", "unrolls", "yields",
+    )  # fmt: skip
+
     def __init__(self, parent: Scope, position: int = END, function: Function | None = None) -> None:
         self.parent, self.position, self.function = parent, position, function
         self.module, self.file, self.session = parent.module, parent.file, parent.module.session
         self.memo: Memo = {}
         self.env: Environment = {}
-        self.home: Scope = self if function else parent
-        """The scope that definitions here belong to."""
         self.receiver: Value = UNKNOWN
         self.trace: Trace | None = None
         self.observer: Observer | None = None
         self.made: dict[str, list[tuple[Value, Arguments]]] | None = None
         """Where it is wanted, each call that the body makes, by the name that it is made under."""
-        self.guards = Guards()
+        self.guards = _UNGUARDED
+        self.constructing = False
+        self.globals: tuple[str, ...] = ()
+        self.has_closures = False
         self.alive = True
         self.has_paths = False
-        self.has_closures = False
-        self.constructing = False
+        self.is_scope = False
+        """Whether an annotation may look up its names after it has run."""
         self.unrolls = function is None
         self.returns: list[Value] = []
         self.yields: list[Value] = []
@@ -98,7 +109,6 @@ class Frame:
         self.stores: dict[str, list[Value]] = {}
         """What was assigned to attributes of the receiver, and to globals under `global NAME`."""
         self.declared: dict[str, Value] = {}
-        self.globals: set[str] = set()
         self.undecided = 0
         self.tests = 0
         self.driver: str = ""
@@ -107,6 +117,11 @@ class Frame:
         self.steps = 0
         self.specialised = LEDGER.specialised
         """Kept for the calls that wait, so that recursion through them ends too."""
+
+    @property
+    def home(self) -> Scope:
+        """The scope that definitions here belong to."""
+        return self if self.function else self.parent
 
     @property
     def symbol(self) -> str:
@@ -123,16 +138,24 @@ class Frame:
     def enclosing(self) -> Scope:
         return self if self.function else self.parent.enclosing()
 
+    def release(self) -> None:
+        """Values that wait refer to their frame, so only dropping them here frees either without the collector."""
+        self.returns, self.exits, self.jumps, self.stores = [], [], [], {}
+        if not (self.has_closures or self.is_scope):
+            self.env = {}
+
     def merge(self, environments: list[Environment]) -> None:
         """Continue from wherever the paths that are still alive ended."""
         self.alive = bool(environments)
         if environments:
-            self.env = merged(environments)
+            self.env = merged(environments) if len(environments) > 1 else environments[0]
 
 
 def merged(environments: list[Environment]) -> Environment:
     env = environments[0]
     for other in environments[1:]:
+        if other == env:
+            continue
         for name, value in other.items():
             mine = env.get(name)
             if mine is None:

@@ -18,8 +18,9 @@ CALLED = "("
 _DEEPEST = 120
 _MANY_CYCLES = 16
 _BUSY = object()
-_IMPORT_BITS = 1 << 10
-_NAME_BITS = 1 << 14
+_IMPORT_BITS = 1 << 9
+_NAME_BITS = 3 << 10
+"""Most remembered answers hold a mask, so it has to fit Python's allocator for small objects."""
 
 
 class Ledger:
@@ -47,9 +48,20 @@ def import_bits(name: str) -> int:
     return _bits(name, 0, _IMPORT_BITS)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 10)
+def global_bits(path: str, name: str) -> int:
+    """For reading a global, or what is stored on it. File and name count apart, so that an import adds little."""
+    return _word_bits(path) | _word_bits(name.partition(".")[0])
+
+
+@lru_cache(maxsize=1 << 14)
+def _word_bits(word: str) -> int:
+    return _bits(word, _IMPORT_BITS, _NAME_BITS)
+
+
+@lru_cache(maxsize=1 << 12)
 def name_bits(path: str, name: str) -> int:
-    """For reading a global of one of the project's files. No name stands for the whole file."""
+    """For searching one of the project's files for a pattern. No name stands for the whole file."""
     return _bits(f"{path}:{name}", _IMPORT_BITS, _NAME_BITS)
 
 
@@ -65,33 +77,34 @@ def _bits(text: str, first: int, count: int) -> int:
 
 def remember(memo: Memo, key: Hashable, compute: Callable[[], T], busy: T, *, unless_cyclic: bool = False) -> T:
     """`busy` answers a question that is asked while it is being worked out."""
-    entry = memo.get(key)
+    entry, ledger = memo.get(key), LEDGER
     if entry is not None and entry is not _BUSY:
         if entry[1]:
-            LEDGER.mask |= entry[1]
+            ledger.mask |= entry[1]
         if len(entry) > 2:
-            LEDGER.cycles += 1
+            ledger.cycles += 1
         answer: T = entry[0]
         return answer
-    if entry is _BUSY or LEDGER.nesting > _DEEPEST:
-        LEDGER.cycles += 1
+    if entry is _BUSY or ledger.nesting > _DEEPEST:
+        ledger.cycles += 1
         return busy
-    outer, specialised, cycles = LEDGER.mask, LEDGER.specialised, LEDGER.cycles
-    memo[key], LEDGER.mask, LEDGER.specialised = _BUSY, 0, 0
-    LEDGER.nesting += 1
+    outer, specialised, cycles = ledger.mask, ledger.specialised, ledger.cycles
+    memo[key], ledger.mask, ledger.specialised = _BUSY, 0, 0
+    ledger.nesting += 1
     try:
         answer = compute()
     finally:
         del memo[key]
-        mask, LEDGER.specialised = LEDGER.mask, specialised
-        LEDGER.mask |= outer
-        LEDGER.nesting -= 1
-        while LEDGER.provisional and not LEDGER.nesting:
-            holder, held = LEDGER.provisional.pop()
+        mask, ledger.specialised = ledger.mask, specialised
+        if outer:
+            ledger.mask = outer | mask if mask else outer
+        ledger.nesting -= 1
+        while ledger.provisional and not ledger.nesting:
+            holder, held = ledger.provisional.pop()
             del holder[held]
-    if not (unless_cyclic and LEDGER.cycles != cycles):
+    if not (unless_cyclic and ledger.cycles != cycles):
         memo[key] = answer, mask
-    elif LEDGER.nesting and LEDGER.cycles - cycles > _MANY_CYCLES:
+    elif ledger.nesting and ledger.cycles - cycles > _MANY_CYCLES:
         memo[key] = answer, mask, "provisional"
-        LEDGER.provisional.append((memo, key))
+        ledger.provisional.append((memo, key))
     return answer

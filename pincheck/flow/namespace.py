@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from pincheck.api.sites import STAR, Site, mutation_of, sites_of
 from pincheck.flow import conditions, containers, decorators, guards, imports, statements
 from pincheck.flow.frame import END, Frame, Scope
-from pincheck.flow.memo import LEDGER, Memo, remember
+from pincheck.flow.memo import LEDGER, Memo, global_bits, name_bits, remember
 from pincheck.flow.objects import Missing, Type
 from pincheck.flow.values import (
     CYCLE,
@@ -20,6 +20,7 @@ from pincheck.flow.values import (
     External,
     Items,
     Lazy,
+    Settle,
     Table,
     Unknown,
     Value,
@@ -71,43 +72,48 @@ class Namespace:
     def note(self, name: str = "") -> None:
         """Record that a verdict rests on a global of the project, or with no name, on the whole of its file."""
         if self.module.provider.is_project:
-            LEDGER.note(self.file.path, name)
+            LEDGER.mask |= global_bits(self.file.path, name) if name else name_bits(self.file.path, "")
 
     def count(self, pattern: bytes) -> int:
         """The matches in the whole file. An edit spoils the verdict only if it changes their number."""
-        self.note(repr(pattern))
+        if self.module.provider.is_project:
+            LEDGER.note(self.file.path, repr(pattern))
         return self.file.count(pattern)
 
     def enclosing(self) -> Scope:
         return self.parent.enclosing() if self.parent else self
 
     def find(self, name: str, position: int) -> Value:
-        def compute(_: object) -> Value:
-            found = self.lookup(name, position) if position != END or self.parent else self.module.variable(self, name)
-            # Annotations name what is bound later, or for type checkers only.
-            if found is None and not self.parent:
-                found = self.lookup(name, END, typing=True)
-            if found is not None:
-                return found
-            if self.parent:
-                return self.parent.enclosing().find(name, position)
-            if name == "__name__":
-                return UNKNOWN if self.module.provider.is_project else Const(self.module.symbol)
-            return External(f"builtins.{name}")
-
         if position != END:
-            return Lazy(compute)
-        if name not in self.memo:
-            self.memo[name] = Lazy(compute)
-        value: Value = self.memo[name]
+            return Lazy(partial(self._find, name, position))
+        value: Value | None = self.memo.get(name)
+        if value is None:
+            value = self.memo[name] = Lazy(partial(self._find, name, END))
         return value
+
+    def _find(self, name: str, position: int, _: Settle) -> Value:
+        found = self.lookup(name, position) if position != END or self.parent else self.module.variable(self, name)
+        # Annotations name what is bound later, or for type checkers only.
+        if found is None and not self.parent:
+            found = self.lookup(name, END, typing=True)
+        if found is not None:
+            return found
+        if self.parent:
+            return self.parent.enclosing().find(name, position)
+        if name == "__name__":
+            return UNKNOWN if self.module.provider.is_project else Const(self.module.symbol)
+        return External(f"builtins.{name}")
 
     def lookup(self, name: str, position: int = END, *, typing: bool = False) -> Value | None:
         """The value just before an offset. With `typing`, as a type checker sees it."""
         if self._is_read:
-            LEDGER.note(self.file.path, name)
-        if name not in self.sites and STAR not in self.sites:
-            return None
+            LEDGER.mask |= global_bits(self.file.path, name)
+        sites = self.sites.get(name)
+        if STAR not in self.sites:
+            if sites is None:
+                return None
+            if not sites[-1].route and position > sites[-1].statement.start:
+                position = END  # All that read it after its last plain binding share one answer.
         found = remember(
             self.memo, (name, position, typing), lambda: self._lookup(name, position, typing), CYCLE, unless_cyclic=True
         )
@@ -118,7 +124,7 @@ class Namespace:
         probe = False
         for site, is_certain, is_probe in self._reaching(name, position, typing):
             statement = site.statement
-            if isinstance(statement, Import) and statement.name == STAR:
+            if type(statement) is Import and statement.name == STAR:
                 value = imports.starred(self, statement, name)
                 if isinstance(value, Unknown) and not isinstance(value, Missing):
                     continue
@@ -157,9 +163,9 @@ class Namespace:
         self, statement: Statement, index: int, position: int = END, typing: bool = False
     ) -> tuple[bool | None, bool]:
         """Whether a block of a statement has run, and whether a probe decides that."""
-        if isinstance(statement, With):
+        if type(statement) is With:
             return (None if last_name(statement.manager) == "suppress" else True), False
-        if isinstance(statement, Try):
+        if type(statement) is Try:
             blocks = len(statement.handlers) + 3
             if index == blocks - 1 or statement.start < position < statement.end:
                 return (True if index in (0, blocks - 1) else None), False
@@ -167,7 +173,7 @@ class Namespace:
             if index in (0, blocks - 2):
                 return (None if holds is False and index == 0 else holds), probe
             return (None if holds is None else not holds), probe
-        if not isinstance(statement, If):
+        if type(statement) is not If:
             return None, False
         for taken, block in enumerate((statement.body, statement.otherwise)):
             if block and block[0].start <= position <= block[-1].end:
@@ -198,39 +204,39 @@ class Namespace:
             if previous is None:
                 return _ABSENT
             frame.env[name] = previous
-        elif isinstance(statement, Delete):
+        elif type(statement) is Delete:
             return _DELETED
-        elif isinstance(statement, Loop):
+        elif type(statement) is Loop:
             return UNKNOWN
-        elif isinstance(statement, (FunctionDef, ClassDef)):
+        elif type(statement) is FunctionDef or type(statement) is ClassDef:
             earlier = [s.statement for s in self.sites[name] if s.statement.start < statement.start]
             return decorators.define(frame, statement, earlier)
-        elif isinstance(statement, Assign) and statement.value is None and not (self.file.is_stub or self.owner):
+        elif type(statement) is Assign and statement.value is None and not (self.file.is_stub or self.owner):
             return _ABSENT
-        elif isinstance(statement, With):
+        elif type(statement) is With:
             statement = With(
                 statement.start, statement.end, statement.manager, statement.target, (), statement.is_async
             )
         statements.run(frame, (statement,))
         value = frame.env.get(name, UNKNOWN)
-        in_loop = any(isinstance(outer, Loop) for outer, _ in site.route)
+        in_loop = any(type(outer) is Loop for outer, _ in site.route)
         return containers.blurred(value) if in_loop else value
 
     def settled(self, name: str, value: Value) -> Value:
         """A name's value as functions see it, at a time when other code may have changed it."""
         sites = self.sites.get(name, ())
         first = sites[0].statement if sites else None
-        if not isinstance(first, Assign):
+        if type(first) is not Assign:
             return value
-        if len(sites) == 1 and isinstance(first.value, Literal) and not sites[0].route:
+        if len(sites) == 1 and type(first.value) is Literal and not sites[0].route:
             is_flag = isinstance(first.value.value, bool) and self.module.provider.is_project
             if first.value.value is None or is_flag:
                 return join(value if is_flag else NONE, UNKNOWN)
-        if isinstance(first.value, Literal) or not (
+        if type(first.value) is Literal or not (
             isinstance(value, (Lazy, Table)) or (isinstance(value, Items) and value.kind != "tuple")
         ):
             return value
-        is_empty = isinstance(first.value, Operation) and not first.value.operands and len(sites) == 1
+        is_empty = type(first.value) is Operation and not first.value.operands and len(sites) == 1
         return Lazy(lambda how: self._blur_if_changed(name, how(value), is_empty))
 
     def _blur_if_changed(self, name: str, value: Value, is_empty: bool) -> Value:

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, final
 
 from msgspec import Struct
 
 from pincheck.flow.memo import Memo
 from pincheck.flow.values import UNKNOWN, Unknown, Value, identity
 from pincheck.model.binding import Shape
-from pincheck.model.signature import Kind, Parameter, Signature
+from pincheck.model.signature import STARRED, Parameter, Signature
 from pincheck.model.span import Span
 from pincheck.python.nodes import Block, Exit, FunctionDef, Header, Lambda
 
 if TYPE_CHECKING:
     from pincheck.api.provider import Provider
     from pincheck.flow.frame import Scope
+
+_PROBING = re.compile(rb"version|hasattr|getattr|import|signature|find_spec")
 
 
 class Arguments(Struct):
@@ -107,8 +110,14 @@ class Function(Value):
         return frozenset(formal.name for formal in self.header.formals)
 
     @cached_property
+    def may_probe(self) -> bool:
+        """Whether it is short, and seems to tell one revision from another."""
+        start, end = self.node.start, self.node.end
+        return end - start < 2_000 and _PROBING.search(self.file.data[start:end].lower()) is not None
+
+    @cached_property
     def has_stars(self) -> bool:
-        return any(formal.kind in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD) for formal in self.header.formals)
+        return any(formal.kind in STARRED for formal in self.header.formals)
 
 
 class Native(Value):
@@ -123,6 +132,7 @@ class Native(Value):
         """Whether what goes to `**` is thrown away."""
 
 
+@final
 class Bound(Value):
     __slots__ = ("function", "package", "receiver")
 
@@ -134,6 +144,7 @@ class Bound(Value):
         return identity(self.function), identity(self.receiver)
 
 
+@final
 class Descriptor(Value):
     """A `staticmethod`, a `classmethod` or a `property`."""
 
@@ -143,6 +154,7 @@ class Descriptor(Value):
         self.kind, self.function, self.package = kind, function, function.package
 
 
+@final
 class Decorated(Value):
     """What a decorator made of a function. The function's signature is only presumed to hold."""
 
@@ -253,6 +265,6 @@ class Member(Struct, frozen=True):
 
 def core(value: Value) -> Value:
     """The function under its decorators and bindings."""
-    while isinstance(value, (Decorated, Descriptor, Bound)):
-        value = value.inner if isinstance(value, Decorated) else value.function
+    while type(value) is Bound or type(value) is Decorated or type(value) is Descriptor:
+        value = value.inner if type(value) is Decorated else value.function
     return value

@@ -12,7 +12,7 @@ from pincheck.api.world import Location, World
 from pincheck.flow import attributes, modules
 from pincheck.flow.memo import LEDGER, Memo, import_bits, remember
 from pincheck.flow.objects import Function, Type, core
-from pincheck.flow.values import UNKNOWN, External, System, Unknown, Value, force
+from pincheck.flow.values import UNKNOWN, External, System, Value, force
 from pincheck.model.shipped import shipped_rules
 
 
@@ -77,12 +77,10 @@ def _idioms() -> dict[str, dict[str, str]]:
 
 def idiom(value: Value) -> str:
     """The idiom that a value stands for, else its name if it is external, else nothing."""
-    if isinstance(value, Unknown):
-        return ""
+    if isinstance(value, External):
+        return _idiom(value.symbol, True)
     definition = core(value)
-    if not isinstance(definition, (External, Function, Type)):
-        return ""
-    return _idiom(definition.symbol, isinstance(value, External))
+    return _idiom(definition.symbol, False) if isinstance(definition, (Function, Type, External)) else ""
 
 
 @cache

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -55,6 +56,7 @@ from pincheck.python.walk import dotted, last_name, statements_in, subexpression
 _LONGEST_UNROLLED_LOOP = 64
 _IS_GONE = re.compile(r"(?i)removed|no longer|deprecat|not supported|renamed|replaced|instead")
 """What a function that does nothing but raise says, unless raising is its very job."""
+_GIVE_TABLES = frozenset({"OrderedDict", "cast", "copy", "deepcopy", "dict", "get", "getattr", "pop", "setdefault"})
 _NEVER_RETURN = frozenset({"sys.exit", "pytest.skip", "pytest.xfail", "pytest.fail", "self.skipTest", "self.fail"})
 
 
@@ -68,32 +70,37 @@ def run(frame: Frame, block: Block) -> None:
 
 
 def _run(frame: Frame, node: Statement) -> None:
-    if isinstance(node, Assign):
+    if type(node) is Assign:
         _assignment(frame, node)
-    elif isinstance(node, Evaluate):
+    elif type(node) is Evaluate:
         expressions.evaluate(frame, node.value)
-        if frame.observer and isinstance(node.value, Call) and dotted(node.value.function) in _NEVER_RETURN:
+        if frame.observer and type(node.value) is Call and dotted(node.value.function) in _NEVER_RETURN:
             _exit(frame, Exit(node.start, node.end, "raise"))
-    elif isinstance(node, If):
-        conditions.branch(frame, node.test, lambda: run(frame, node.body), lambda: run(frame, node.otherwise))
-    elif isinstance(node, Exit):
+    elif type(node) is If:
+        conditions.branch(
+            frame,
+            node.test,
+            partial(run, frame, node.body),
+            partial(run, frame, node.otherwise) if node.otherwise else None,
+        )
+    elif type(node) is Exit:
         _exit(frame, node)
-    elif isinstance(node, Import):
+    elif type(node) is Import:
         _import(frame, node)
-    elif isinstance(node, (FunctionDef, ClassDef)):
+    elif type(node) is FunctionDef or type(node) is ClassDef:
         _definition(frame, node)
-    elif isinstance(node, Loop):
+    elif type(node) is Loop:
         _loop(frame, node)
-    elif isinstance(node, Try):
+    elif type(node) is Try:
         guards.run_try(frame, node)
-    elif isinstance(node, With):
+    elif type(node) is With:
         guards.run_with(frame, node)
-    elif isinstance(node, Delete):
+    elif type(node) is Delete:
         _delete(frame, node)
-    elif isinstance(node, Share):
+    elif type(node) is Share:
         for name in node.names:
             frame.env[name] = frame.module.source.find(name, END) if node.is_global and frame.module.source else UNKNOWN
-            frame.globals |= {name} if node.is_global else set()
+            frame.globals += (name,) * node.is_global
 
 
 def _import(frame: Frame, node: Import) -> None:
@@ -130,28 +137,35 @@ def note_closure(frame: Frame, node: FunctionDef | ClassDef | Lambda) -> None:
 
 def _assignment(frame: Frame, node: Assign) -> None:
     value = UNKNOWN if node.value is None else expressions.evaluate(frame, node.value)
-    is_alias = isinstance(node.value, Operation) and node.value.operator == "type"
-    if node.value is not None and (is_alias or last_name(node.annotation) == "TypeAlias"):
+    is_alias = type(node.value) is Operation and node.value.operator == "type"
+    frame.is_scope |= is_alias or node.annotation is not None
+    if node.value is not None and (is_alias or (node.annotation and last_name(node.annotation) == "TypeAlias")):
         value = annotated.Alias(
-            frame.home, node.value.operands[0] if is_alias and isinstance(node.value, Operation) else node.value
+            frame.home, node.value.operands[0] if is_alias and type(node.value) is Operation else node.value
         )
     elif node.annotation is not None:
         declared = annotated.declared(frame.home, node.annotation)
         is_global = frame.file.is_stub and frame.function is None and frame.home.owner is None and node.value is None
         value = Lazy(lambda _: _one_object(force(declared))) if is_global else _typed(value, declared)
-        if isinstance(node.targets[0], Name):
+        if type(node.targets[0]) is Name:
             frame.declared[node.targets[0].id] = declared
-    elif frame.function is None and isinstance(node.value, Operation) and node.value.operator in ("[]", "|"):
+    elif frame.function is None and type(node.value) is Operation and node.value.operator in ("[]", "|"):
         value = annotated.maybe_alias(frame.home, node.value, value)
-    if frame.observer and isinstance(value, Lazy) and isinstance(node.value, (Call, Operation)):
+    if frame.observer and isinstance(value, Lazy) and _may_give_table(node.value):
         seen = peek(value)
         value = seen if isinstance(seen, Table) else value
     for target in node.targets:
-        if frame.observer and node.value and isinstance(target, Operation) and target.operator in ("tuple", "list"):
+        if frame.observer and node.value and type(target) is Operation and target.operator in ("tuple", "list"):
             frame.observer.unpacked(frame, target, node.value, value)
-        elif frame.observer and isinstance(target, Attribute) and dotted(target.value) != "self":
+        elif frame.observer and type(target) is Attribute and dotted(target.value) != "self":
             frame.observer.stored(frame, node, target, value)
         assign(frame, target, value)
+
+
+def _may_give_table(node: Expression | None) -> bool:
+    if type(node) is Operation:
+        return node.operator in ("[]", "|", "if", "or", "and", ":=")
+    return type(node) is Call and last_name(node) in _GIVE_TABLES
 
 
 def _one_object(value: Value) -> Value:
@@ -181,13 +195,13 @@ def names_in(target: Expression) -> list[str]:
 
 
 def assign(frame: Frame, target: Expression, value: Value) -> None:
-    if isinstance(target, Name):
+    if type(target) is Name:
         if frame.trace and isinstance(value, Passed) and frame.function and target.id in frame.function.parameters:
             frame.trace.renamed.setdefault(value.index, set()).add(target.id)
         _bind(frame, target.id, _typed(value, frame.declared[target.id]) if target.id in frame.declared else value)
-    elif isinstance(target, Attribute):
+    elif type(target) is Attribute:
         _store(frame, target, value)
-    elif isinstance(target, Operation) and target.operator == "[]":
+    elif type(target) is Operation and target.operator == "[]":
         container, key = (expressions.evaluate(frame, operand) for operand in target.operands)
         table = (
             peek(container) if frame.function is None or not isinstance(container, Lazy) or frame.observer else UNKNOWN
@@ -198,7 +212,7 @@ def assign(frame: Frame, target: Expression, value: Value) -> None:
             mutate(frame, target.operands[0], container, changed(container))
         if not (isinstance(table, Table) and isinstance(value, Passed)):
             expressions.escape(frame, value)
-    elif isinstance(target, Operation):
+    elif type(target) is Operation:
         _unpack(frame, target, value)
 
 
@@ -212,8 +226,8 @@ def changed(container: Value) -> Value:
 
 def _bind(frame: Frame, name: str, value: Value) -> None:
     frame.env[name] = value
-    if frame.has_paths:
-        frame.env = {key: known for key, known in frame.env.items() if not key.startswith(f"{name}.")}
+    if frame.has_paths and (prefix := f"{name}.") in " ".join(frame.env):
+        frame.env = {key: known for key, known in frame.env.items() if not key.startswith(prefix)}
     if name in frame.globals:
         frame.stores.setdefault(f"global {name}", []).append(value)
 
@@ -226,7 +240,7 @@ def _store(frame: Frame, target: Attribute, value: Value) -> None:
         kept = containers.blurred(value)
         mutate(frame, target, value, kept)
         value = kept
-    if isinstance(target.value, Name) and (receiver is frame.receiver or target.value.id == "self"):
+    if type(target.value) is Name and (receiver is frame.receiver or target.value.id == "self"):
         # A function that is put on a class gets bound when it is read.
         frame.stores.setdefault(target.name, []).append(
             UNKNOWN if target.value.id == "cls" and isinstance(value, Function) else value
@@ -239,7 +253,7 @@ def _store(frame: Frame, target: Attribute, value: Value) -> None:
 
 def mutate(frame: Frame, node: Expression, before: Value, after: Value) -> None:
     """Rebind every name that held a container."""
-    while isinstance(node, Operation) and node.operator == "[]":
+    while type(node) is Operation and node.operator == "[]":
         node = node.operands[0]
         before = expressions.unobserved(frame, node)
         after = changed(before)
@@ -248,7 +262,7 @@ def mutate(frame: Frame, node: Expression, before: Value, after: Value) -> None:
     for name, value in frame.env.items():
         if value is before:
             frame.env[name] = after
-    if isinstance(node, Name) and (frame.function is None or node.id in frame.env):
+    if type(node) is Name and (frame.function is None or node.id in frame.env):
         frame.env[node.id] = after
 
 
@@ -280,7 +294,7 @@ def _unpack(frame: Frame, target: Operation, value: Value) -> None:
 
 def _delete(frame: Frame, node: Delete) -> None:
     target = node.target
-    if isinstance(target, Operation) and target.operator == "[]":
+    if type(target) is Operation and target.operator == "[]":
         container, key = (expressions.evaluate(frame, operand) for operand in target.operands)
         table = peek(container)
         if isinstance(table, Table):
@@ -291,9 +305,9 @@ def _delete(frame: Frame, node: Delete) -> None:
             container,
             containers.removed(table, key) if isinstance(table, Table) else changed(container),
         )
-    elif isinstance(target, Name):
+    elif type(target) is Name:
         frame.env[target.id] = UNKNOWN
-    elif isinstance(target, Attribute):
+    elif type(target) is Attribute:
         expressions.evaluate(frame, target.value)
 
 
@@ -346,7 +360,7 @@ def _loop(frame: Frame, node: Loop) -> None:
     else:
         _any_number_of_times(frame, node, source)
     breaks, frame.jumps = [env for _, env in frame.jumps], outer
-    frame.guards = replace(guarded, counted=frame.guards.counted)
+    frame.guards = guarded if frame.guards is guarded else replace(guarded, counted=frame.guards.counted)
     frame.undecided += bool(breaks)
     run(frame, node.otherwise)
     frame.undecided -= bool(breaks)
@@ -373,7 +387,7 @@ def _any_number_of_times(frame: Frame, node: Loop, source: Value) -> None:
         assign(frame, node.target, protocols.element(frame.session, source))
         _iterate(frame, node)
     else:
-        conditions.branch(frame, node.source, lambda: _iterate(frame, node), lambda: None)
+        conditions.branch(frame, node.source, lambda: _iterate(frame, node), None)
     frame.undecided -= 1
     frame.tests -= 1
     frame.env, frame.alive = merged([skipped, frame.env]), True
@@ -381,11 +395,7 @@ def _any_number_of_times(frame: Frame, node: Loop, source: Value) -> None:
 
 def _changes(statement: Statement) -> list[tuple[str, bool]]:
     found = changes(statement)
-    method = statement.value.function if isinstance(statement, Assign) and isinstance(statement.value, Call) else None
-    if (
-        isinstance(method, Attribute)
-        and method.name in ("pop", "popitem", "setdefault")
-        and isinstance(method.value, Name)
-    ):
+    method = statement.value.function if type(statement) is Assign and type(statement.value) is Call else None
+    if type(method) is Attribute and method.name in ("pop", "popitem", "setdefault") and type(method.value) is Name:
         found.append((method.value.id, True))
     return found

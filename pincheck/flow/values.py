@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from functools import reduce
+from typing import Any, final
 
 from pincheck.flow.memo import LEDGER
 
@@ -35,6 +36,7 @@ PARAMETER = Unknown()
 CYCLE: Value = Unknown()
 
 
+@final
 class Const(Value):
     __slots__ = ("probe", "value")
 
@@ -63,6 +65,7 @@ class System(External):
         self.symbol, self.version = "sys", version
 
 
+@final
 class Items(Value):
     """A sequence, or with one item, what an `awaitable`, a `context` or a `callable` gives."""
 
@@ -76,6 +79,7 @@ class Items(Value):
         """For a tuple display, the name of each item where it has one."""
 
 
+@final
 class Table(Value):
     __slots__ = ("entries", "possible", "rest", "tracked")
 
@@ -115,23 +119,23 @@ class Lazy(Value):
 
     __slots__ = ("_compute", "_forced", "_mask", "_peeked")
 
-    def __init__(self, compute: Callable[[Settle], Value]) -> None:
+    def __init__(self, compute: Callable[[Settle], Value], forced: Value | None = None) -> None:
         self._compute = compute
-        self._forced: Value | None = None
+        self._forced = forced
         self._peeked: Value | None = None
         self._mask = 0
 
     def settle(self, how: Settle) -> Value:
-        value = self._forced if how is force else self._peeked
+        value, ledger = self._forced if how is force else self._peeked, LEDGER
         if value is not None:
             if self._mask:
-                LEDGER.mask |= self._mask
+                ledger.mask |= self._mask
             return value
-        if LEDGER.waiting > _LONGEST_CHAIN:
-            LEDGER.cycles += 1
+        if ledger.waiting > _LONGEST_CHAIN:
+            ledger.cycles += 1
             return CYCLE
-        outer, LEDGER.mask = LEDGER.mask, 0
-        LEDGER.waiting += 1
+        outer, ledger.mask = ledger.mask, 0
+        ledger.waiting += 1
         if how is force:
             self._forced = CYCLE
         else:
@@ -145,14 +149,15 @@ class Lazy(Value):
                 self._forced = value
             else:
                 self._peeked = value
-            LEDGER.waiting -= 1
-            if mask := LEDGER.mask:
+            ledger.waiting -= 1
+            if mask := ledger.mask:
                 self._mask = self._mask | mask if self._mask else mask
             if outer:
-                LEDGER.mask = outer | mask if mask else outer
+                ledger.mask = outer | mask if mask else outer
         return value
 
 
+@final
 class Narrowed(Lazy):
     """A value inside a branch that tested its class."""
 
@@ -163,6 +168,7 @@ class Narrowed(Lazy):
         self.original = original
 
 
+@final
 class Passed(Lazy):
     """An argument of the call that is being followed. It moves through bodies unseen, until its value is needed."""
 
@@ -217,33 +223,32 @@ def unknown_from(*values: Value) -> Value:
 def join(first: Value, second: Value) -> Value:
     if first is second:
         return first
-    if isinstance(first, Narrowed) or isinstance(second, Narrowed):
-        one, other = (v.original if isinstance(v, Narrowed) else v for v in (first, second))
-        if one is other:
-            return one
-    if isinstance(first, Passed) or isinstance(second, Passed):
-        passed, other = (first, second) if isinstance(first, Passed) else (second, first)
-        assert isinstance(passed, Passed)
-        return Passed(
-            passed.index, join(passed.value, other.value if isinstance(other, Passed) else other), passed.landed
-        )
-    if isinstance(first, Table) and isinstance(second, Table):
-        return _join_tables(first, second)
-    if isinstance(first, Items) and isinstance(second, Items) and first.kind == second.kind:
-        return _join_items(first, second)
     if isinstance(first, Lazy) or isinstance(second, Lazy):
+        return _join_unsettled(first, second)
+    if type(first) is Table and type(second) is Table:
+        return _join_tables(first, second)
+    if type(first) is Items and type(second) is Items and first.kind == second.kind:
+        return _join_items(first, second)
+    return _union(members(first) + members(second))
+
+
+def _join_unsettled(first: Value, second: Value) -> Value:
+    one = first.original if type(first) is Narrowed else first
+    if one is (second.original if type(second) is Narrowed else second):
+        return one
+    passed, other = (first, second) if type(first) is Passed else (second, first)
+    if type(passed) is not Passed:
         return Lazy(lambda how: join(how(first), how(second)))
-    return _union((*members(first), *members(second)))
+    return Passed(passed.index, join(passed.value, other.value if type(other) is Passed else other), passed.landed)
 
 
-def join_all(values: Iterable[Value]) -> Value:
+def join_all(values: Sequence[Value]) -> Value:
+    if len(values) < 2:
+        return values[0] if values else UNKNOWN
     distinct = list(dict.fromkeys(values))
     if len(distinct) > 2 and any(isinstance(value, Lazy) for value in distinct):
         return Lazy(lambda how: join_all([how(value) for value in distinct]))
-    result = distinct[0] if distinct else UNKNOWN
-    for value in distinct[1:]:
-        result = join(result, value)
-    return result
+    return reduce(join, distinct)
 
 
 def _union(values: tuple[Value, ...]) -> Value:

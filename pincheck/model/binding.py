@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pincheck.model.signature import Kind, Signature
+from pincheck.model.signature import STARRED, Kind, Signature
 
 FaultKind = Literal["unknown-keyword", "positional-only", "duplicate", "too-many", "missing"]
 
@@ -50,7 +50,7 @@ _MOST_KNOWN = 50_000
 def _bind(signature: Signature, shape: Shape) -> Binding:
     parameters = signature.parameters
     positional = [index for index, p in enumerate(parameters) if p.kind <= Kind.EITHER]
-    rest = {p.kind: index for index, p in enumerate(parameters) if p.kind in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)}
+    rest = {p.kind: index for index, p in enumerate(parameters) if p.kind in STARRED}
     places: dict[int | str, int] = dict(enumerate(positional[: shape.positional]))
     faults: list[Fault] = []
     if Kind.VAR_POSITIONAL in rest:

@@ -15,6 +15,9 @@ class Kind(IntEnum):
     VAR_KEYWORD = 4
 
 
+STARRED = frozenset({Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD})
+
+
 class Parameter(Struct, frozen=True, array_like=True):
     name: str | None
     """The name that Python sees, without stars. None if it has none, and then it is positional-only."""

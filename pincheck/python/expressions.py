@@ -1,10 +1,14 @@
 """Lowers tree-sitter's expressions."""
 
 import ast
+import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
+from typing import TypeVar
 
+import tree_sitter_python
+from tree_sitter import Language
 from tree_sitter import Node as Syntax
 
 from pincheck.model.signature import Kind
@@ -22,13 +26,22 @@ from pincheck.python.nodes import (
     Operation,
 )
 
+T = TypeVar("T")
+
+LANGUAGE = Language(tree_sitter_python.language())
+_IDENTIFIER = LANGUAGE.id_for_node_kind("identifier", True)
+_ONE_LINE_STRING = re.compile(rb"'[^'\\\n]*'|\"[^\"\\\n]*\"")
 _LARGEST_INTEGER = 2**63
 _STARS = {"list_splat": 1, "dictionary_splat": 2}
 
 
 def parts(node: Syntax) -> list[Syntax]:
     """The named children, without comments and line continuations."""
-    return [child for child in node.named_children if not child.is_extra]
+    children = node.named_children
+    for child in children:
+        if child.is_extra:
+            return [each for each in children if not each.is_extra]
+    return children
 
 
 def text_of(node: Syntax, data: bytes) -> str:
@@ -36,11 +49,17 @@ def text_of(node: Syntax, data: bytes) -> str:
 
 
 def lower(node: Syntax, data: bytes) -> Expression:
-    kind = node.type
-    if kind == "identifier":
+    kind = node.kind_id
+    if kind == _IDENTIFIER:
         start, end = node.byte_range
         return Name(start, end, data[start:end].decode())
-    return _LOWERINGS.get(kind, _other)(node, data)
+    return _BY_KIND.get(kind, _other)(node, data)
+
+
+def by_kind(table: Mapping[str, T]) -> dict[int, T]:
+    """The same table by the grammar's numbers, which a node gives without making a string."""
+    names = {number: LANGUAGE.node_kind_for_id(number) or "" for number in range(LANGUAGE.node_kind_count)}
+    return {number: table[name] for number, name in names.items() if name in table}
 
 
 def lower_field(node: Syntax, name: str, data: bytes) -> Expression:
@@ -57,15 +76,16 @@ def lower_arguments(node: Syntax | None, data: bytes) -> tuple[Argument, ...]:
     if node is None:
         return ()
     arguments = []
-    for child in parts(node) if node.type == "argument_list" else [node]:
-        kind = child.type
+    for child in node.named_children if node.type == "argument_list" else [node]:
         start, end = child.byte_range
-        if kind == "keyword_argument":
-            inner = child.named_children
+        if child.kind_id == _IDENTIFIER:
+            arguments.append(Argument(start, end, Name(start, end, data[start:end].decode())))
+        elif (kind := child.type) == "keyword_argument":
+            inner = child.children
             arguments.append(Argument(start, end, lower(inner[-1], data), text_of(inner[0], data)))
         elif kind in _STARS:
             arguments.append(Argument(start, end, lower(child.named_children[-1], data), "", _STARS[kind]))
-        else:
+        elif not child.is_extra:
             arguments.append(Argument(start, end, lower(child, data)))
     return tuple(arguments)
 
@@ -74,17 +94,21 @@ def lower_formals(node: Syntax | None, data: bytes) -> tuple[Formal, ...]:
     formals: list[Formal] = []
     kind = Kind.EITHER
     for child in parts(node) if node else ():
-        if child.type == "positional_separator":
+        form, (start, end) = child.type, child.byte_range
+        if form == "identifier":
+            formals.append(Formal(start, end, data[start:end].decode(), kind))
+        elif form == "positional_separator":
             formals = [Formal(f.start, f.end, f.name, Kind.POSITIONAL_ONLY, f.default, f.annotation) for f in formals]
-        elif child.type == "keyword_separator":
+        elif form == "keyword_separator":
             kind = Kind.KEYWORD_ONLY
         else:
-            has_parts = child.type in ("typed_parameter", "default_parameter", "typed_default_parameter")
-            spelling = text_of(child.named_children[0] if has_parts else child, data)
+            has_parts = form in ("typed_parameter", "default_parameter", "typed_default_parameter")
+            spelling = text_of((has_parts and child.child(0)) or child, data)
             own = Kind.VAR_KEYWORD if spelling[:2] == "**" else Kind.VAR_POSITIONAL if spelling[:1] == "*" else kind
-            default, annotation = lower_optional(child, "value", data), lower_optional(child, "type", data)
-            formals.append(Formal(*child.byte_range, spelling.lstrip("* "), own, default, annotation))
-            if own == Kind.VAR_POSITIONAL:
+            default = lower_optional(child, "value", data) if "default" in form else None
+            annotation = lower_optional(child, "type", data) if "typed" in form else None
+            formals.append(Formal(start, end, spelling.lstrip("* "), own, default, annotation))
+            if own is Kind.VAR_POSITIONAL:
                 kind = Kind.KEYWORD_ONLY
     return tuple(formals)
 
@@ -111,14 +135,15 @@ def _inner(node: Syntax, data: bytes) -> Expression:
 
 
 def _attribute(node: Syntax, data: bytes) -> Expression:
-    inner = node.named_children
-    return Attribute(node.start_byte, node.end_byte, lower(inner[0], data), text_of(inner[-1], data))
+    inner = node.children
+    start, end = node.byte_range
+    return Attribute(start, end, lower(inner[0], data), data[inner[-1].start_byte : end].decode())
 
 
 def _call(node: Syntax, data: bytes) -> Expression:
-    inner = node.named_children
+    inner = node.children
     function, arguments = lower(inner[0], data), lower_arguments(inner[-1], data)
-    if isinstance(function, Operation) and function.operator == "*" and len(function.operands) == 1:
+    if type(function) is Operation and function.operator == "*" and len(function.operands) == 1:
         # The grammar reads `[*f(x)]` as a call of `*f`.
         call = Call(function.operands[0].start, node.end_byte, function.operands[0], arguments)
         return Operation(node.start_byte, node.end_byte, "*", (call,))
@@ -136,6 +161,8 @@ def _number(node: Syntax, data: bytes) -> Expression:
 
 def _string(node: Syntax, data: bytes) -> Expression:
     start, end = node.byte_range
+    if _ONE_LINE_STRING.fullmatch(data, start, end):
+        return Literal(start, end, data[start + 1 : end - 1].decode())
     inner = node.named_children
     opening = inner[0].end_byte
     prefix = data[start:opening].lower()
@@ -308,3 +335,4 @@ _LOWERINGS: dict[str, Callable[[Syntax, bytes], Expression]] = {
     "as_pattern_target": _inner,
     "type": _inner,
 }
+_BY_KIND = by_kind(_LOWERINGS)

@@ -8,15 +8,14 @@ from functools import cache, cached_property
 from itertools import accumulate
 
 import msgspec
-import tree_sitter_python
-from tree_sitter import Language, Parser
 from tree_sitter import Node as Syntax
+from tree_sitter import Parser
 
 from pincheck import cache as disk
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.span import Span
 from pincheck.model.text import decode, encoding_of
-from pincheck.python.expressions import lower, lower_formals, lower_optional, parts
+from pincheck.python.expressions import LANGUAGE, lower, lower_formals, lower_optional, parts
 from pincheck.python.nodes import Block, ClassDef, Expression, FunctionDef, Header, Node, Outline
 from pincheck.python.statements import Lowering
 from pincheck.python.walk import statements_in
@@ -27,7 +26,7 @@ MOST_WITH_SYNTAX = 2_000_000
 _MOST_TREES = 500
 _CACHED_FROM = 4_000
 """Below this many bytes, parsing is as quick as reading the cache."""
-_PARSER = Parser(Language(tree_sitter_python.language()))
+_PARSER = Parser(LANGUAGE)
 _LAZY_IMPORT = re.compile(rb"^([ \t]*)lazy (import|from)\b", re.MULTILINE)
 _with_syntax: dict["PythonFile", int] = {}
 
@@ -153,6 +152,10 @@ class PythonFile:
                 return True
             at = data.find(needle, at + 1, end)
         return False
+
+    @cached_property
+    def postpones_annotations(self) -> bool:
+        return b"import annotations" in self.data
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -1,6 +1,11 @@
-"""The one form that all Python source is lowered to. Offsets count bytes of the text as UTF-8."""
+"""The one form that all Python source is lowered to. Offsets count bytes of the text as UTF-8.
+
+Busy code asks `type(node) is Call`, because `isinstance` is five times slower on a `Struct` that does not match.
+"""
 
 from __future__ import annotations
+
+from typing import final
 
 from msgspec import Struct
 
@@ -12,30 +17,36 @@ class Node(Struct, frozen=True, eq=False, array_like=True, gc=False, tag=True):
     end: int
 
 
+@final
 class Name(Node, frozen=True):
     id: str
 
 
+@final
 class Literal(Node, frozen=True):
     value: str | int | float | bool | None
 
 
+@final
 class Attribute(Node, frozen=True):
     value: Expression
     name: str
 
 
+@final
 class Argument(Node, frozen=True):
     value: Expression
     keyword: str = ""
     stars: int = 0
 
 
+@final
 class Call(Node, frozen=True):
     function: Expression
     arguments: tuple[Argument, ...]
 
 
+@final
 class Operation(Node, frozen=True):
     """Every other expression. A `dict` alternates keys and values, with a `**` operation as the key of a splat."""
 
@@ -43,6 +54,7 @@ class Operation(Node, frozen=True):
     operands: tuple[Expression, ...] = ()
 
 
+@final
 class Formal(Node, frozen=True):
     name: str
     kind: Kind
@@ -50,17 +62,20 @@ class Formal(Node, frozen=True):
     annotation: Expression | None = None
 
 
+@final
 class Lambda(Node, frozen=True):
     formals: tuple[Formal, ...]
     body: Expression
 
 
+@final
 class Clause(Node, frozen=True):
     target: Expression
     iterable: Expression
     conditions: tuple[Expression, ...]
 
 
+@final
 class Comprehension(Node, frozen=True):
     kind: str
     element: Expression
@@ -71,16 +86,19 @@ class Comprehension(Node, frozen=True):
 Expression = Name | Literal | Attribute | Call | Operation | Lambda | Comprehension
 
 
+@final
 class Evaluate(Node, frozen=True):
     value: Expression
 
 
+@final
 class Assign(Node, frozen=True):
     targets: tuple[Expression, ...]
     value: Expression | None
     annotation: Expression | None = None
 
 
+@final
 class Import(Node, frozen=True):
     """One imported name, which the offsets cover. `name` is empty for `import module`."""
 
@@ -95,12 +113,14 @@ class Import(Node, frozen=True):
         return self.alias or self.name or self.module.partition(".")[0]
 
 
+@final
 class If(Node, frozen=True):
     test: Expression
     body: Block
     otherwise: Block
 
 
+@final
 class Loop(Node, frozen=True):
     """A `for`, or with no target a `while`, whose test is `source`."""
 
@@ -110,12 +130,14 @@ class Loop(Node, frozen=True):
     otherwise: Block
 
 
+@final
 class Handler(Node, frozen=True):
     exceptions: Expression | None
     name: str
     body: Block
 
 
+@final
 class Try(Node, frozen=True):
     body: Block
     handlers: tuple[Handler, ...]
@@ -123,6 +145,7 @@ class Try(Node, frozen=True):
     final: Block
 
 
+@final
 class With(Node, frozen=True):
     """One context manager. Several nest."""
 
@@ -132,6 +155,7 @@ class With(Node, frozen=True):
     is_async: bool
 
 
+@final
 class Exit(Node, frozen=True):
     """A `return`, `raise`, `break` or `continue`."""
 
@@ -139,10 +163,12 @@ class Exit(Node, frozen=True):
     value: Expression | None = None
 
 
+@final
 class Delete(Node, frozen=True):
     target: Expression
 
 
+@final
 class Share(Node, frozen=True):
     """A `global` or a `nonlocal`."""
 
@@ -150,6 +176,7 @@ class Share(Node, frozen=True):
     is_global: bool
 
 
+@final
 class FunctionDef(Node, frozen=True):
     """The offsets run from `def` to the end of the body."""
 
@@ -158,6 +185,7 @@ class FunctionDef(Node, frozen=True):
     is_async: bool
 
 
+@final
 class ClassDef(Node, frozen=True):
     name: str
     decorators: tuple[Expression, ...]

@@ -1,10 +1,10 @@
 """Lowers tree-sitter's statements. Functions stay as they are, until their parts are asked for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node as Syntax
 
-from pincheck.python.expressions import lower, lower_arguments, lower_field, lower_optional, parts, text_of
+from pincheck.python.expressions import by_kind, lower, lower_arguments, lower_field, lower_optional, parts, text_of
 from pincheck.python.nodes import (
     Argument,
     Assign,
@@ -40,41 +40,45 @@ class Lowering:
     def block(self, node: Syntax | None) -> Block:
         statements: list[Statement] = []
         for child in node.named_children if node else ():
-            lowering = getattr(self, "_" + child.type, None)
+            lowering = _LOWERINGS.get(child.kind_id)
             if lowering is not None:
-                statements += lowering(child)
+                statements += lowering(self, child)
         return tuple(statements)
 
     def _body(self, node: Syntax | None) -> Block:
-        return self.block(next((child for child in node.named_children if child.type == "block"), None)) if node else ()
+        for child in reversed(node.children) if node else ():
+            if child.type == "block":
+                return self.block(child)
+        return ()
 
     def _name(self, node: Syntax, field: str) -> str:
         child = node.child_by_field_name(field)
-        return "".join(text_of(child, self.data).replace("\\", "").split()) if child else ""
+        text = text_of(child, self.data) if child else ""
+        return text if text.isidentifier() else "".join(text.replace("\\", "").split())
 
-    def _expression_statement(self, node: Syntax) -> Iterator[Statement]:
-        start, end = node.byte_range
+    def _expression_statement(self, node: Syntax) -> Iterable[Statement]:
+        (start, end), data, found = node.byte_range, self.data, list[Statement]()
         for child in node.named_children:
             kind = child.type
             if kind == "assignment":
-                yield self._assign(child)
+                found.append(self._assign(child))
             elif kind == "augmented_assignment":
-                target, operator = lower_field(child, "left", self.data), self._name(child, "operator")[:-1]
-                value = Operation(start, end, operator, (target, lower_field(child, "right", self.data)))
-                yield Assign(start, end, (target,), value)
-            elif kind != "string" or self.data[child.start_byte] in b"fF":
-                yield Evaluate(start, end, lower(child, self.data))
+                target, operator = lower_field(child, "left", data), self._name(child, "operator")[:-1]
+                value = Operation(start, end, operator, (target, lower_field(child, "right", data)))
+                found.append(Assign(start, end, (target,), value))
+            elif kind != "string" or data[child.start_byte] in b"fF":
+                found.append(Evaluate(start, end, lower(child, data)))
+        return found
 
     def _assign(self, node: Syntax) -> Assign:
-        targets, value = [], node
-        while value.type == "assignment":
-            targets.append(lower_field(value, "left", self.data))
-            right = value.child_by_field_name("right")
-            if right is None:
-                break
-            value = right
-        lowered = None if value.type == "assignment" else lower(value, self.data)
-        return Assign(*node.byte_range, tuple(targets), lowered, lower_optional(node, "type", self.data))
+        (start, end), data, inner = node.byte_range, self.data, node.children
+        annotation = lower_optional(node, "type", data) if len(inner) > 3 or inner[-1].type == "type" else None
+        targets = [lower(inner[0], data)]
+        while (kind := inner[-1].type) == "assignment":
+            inner = inner[-1].children
+            targets.append(lower(inner[0], data))
+        value = None if kind == "type" else lower(inner[-1], data)
+        return Assign(start, end, tuple(targets), value, annotation)
 
     def _type_alias_statement(self, node: Syntax) -> Iterator[Statement]:
         target, value = lower_field(node, "left", self.data), lower_field(node, "right", self.data)
@@ -107,7 +111,8 @@ class Lowering:
 
     def _if_statement(self, node: Syntax) -> Block:
         otherwise: Block = ()
-        for clause in reversed([node, *node.children_by_field_name("alternative")]):
+        alternatives = node.children_by_field_name("alternative") if node.child_count > 4 else ()
+        for clause in reversed([node, *alternatives]):
             if clause.type == "else_clause":
                 otherwise = self._body(clause)
             else:
@@ -198,10 +203,10 @@ class Lowering:
             else:
                 yield from self._captures(child)
 
-    def _return_statement(self, node: Syntax) -> Iterator[Statement]:
-        inner = parts(node)
-        yield from (Evaluate(*cause.byte_range, lower(cause, self.data)) for cause in inner[1:])
-        yield Exit(*node.byte_range, node.type.partition("_")[0], lower(inner[0], self.data) if inner else None)
+    def _return_statement(self, node: Syntax) -> Iterable[Statement]:
+        (start, end), inner = node.byte_range, parts(node)
+        leaving = Exit(start, end, node.type.partition("_")[0], lower(inner[0], self.data) if inner else None)
+        return (Evaluate(*inner[1].byte_range, lower(inner[1], self.data)), leaving) if inner[1:] else (leaving,)
 
     _raise_statement = _break_statement = _continue_statement = _return_statement
 
@@ -247,3 +252,8 @@ class Lowering:
     def _class_definition(self, node: Syntax, decorators: tuple[Expression, ...] = ()) -> Iterator[Statement]:
         arguments = lower_arguments(node.child_by_field_name("superclasses"), self.data)
         yield ClassDef(*node.byte_range, self._name(node, "name"), decorators, arguments, self._body(node))
+
+
+_LOWERINGS: dict[int, Callable[[Lowering, Syntax], Iterable[Statement]]] = by_kind(
+    {name[1:]: method for name, method in vars(Lowering).items() if name.endswith(("_statement", "_definition"))}
+)

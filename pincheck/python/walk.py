@@ -25,21 +25,24 @@ from pincheck.python.nodes import (
     With,
 )
 
+COMPOUND = frozenset({If, Loop, Try, With})
+
 
 def blocks_of(statement: Statement) -> tuple[Block, ...]:
     """The blocks that run in the statement's own scope."""
-    if isinstance(statement, (If, Loop)):
+    if type(statement) is If or type(statement) is Loop:
         return statement.body, statement.otherwise
-    if isinstance(statement, Try):
+    if type(statement) is Try:
         return statement.body, *(handler.body for handler in statement.handlers), statement.otherwise, statement.final
-    return (statement.body,) if isinstance(statement, With) else ()
+    return (statement.body,) if type(statement) is With else ()
 
 
 def statements_in(block: Block) -> Iterator[Statement]:
     for statement in block:
         yield statement
-        for inner in blocks_of(statement):
-            yield from statements_in(inner)
+        if type(statement) in COMPOUND:
+            for inner in blocks_of(statement):
+                yield from statements_in(inner)
 
 
 def expressions_of(statement: Statement) -> tuple[Expression, ...]:
@@ -64,15 +67,15 @@ def subexpressions(root: Expression) -> Iterator[Expression]:
     while pending:
         node = pending.pop()
         yield node
-        if isinstance(node, Attribute):
+        if type(node) is Attribute:
             pending.append(node.value)
-        elif isinstance(node, Call):
+        elif type(node) is Call:
             pending += [node.function, *(argument.value for argument in node.arguments)]
-        elif isinstance(node, Operation):
+        elif type(node) is Operation:
             pending += node.operands
-        elif isinstance(node, Lambda):
+        elif type(node) is Lambda:
             pending.append(node.body)
-        elif isinstance(node, Comprehension):
+        elif type(node) is Comprehension:
             pending += [node.element, *(e for clause in node.clauses for e in (clause.iterable, *clause.conditions))]
 
 
@@ -85,13 +88,13 @@ def calls_in(block: Block) -> Iterator[Call]:
 def targets_of(statement: Statement) -> Iterator[Expression]:
     """What the statement assigns to or deletes, with tuples taken apart."""
     pending: list[Expression] = []
-    if isinstance(statement, Assign):
+    if type(statement) is Assign:
         pending += statement.targets
     elif isinstance(statement, (Loop, With, Delete)) and statement.target is not None:
         pending.append(statement.target)
     while pending:
         target = pending.pop()
-        if isinstance(target, Operation) and target.operator in ("tuple", "list", "*"):
+        if type(target) is Operation and target.operator in ("tuple", "list", "*"):
             pending += target.operands
         else:
             yield target
@@ -107,17 +110,19 @@ def names_bound(statement: Statement) -> list[str]:
 
 def dotted(node: Expression) -> str:
     """`a.b.c` for a chain of attributes on a name, else nothing."""
-    if isinstance(node, Name):
+    if type(node) is Name:
         return node.id
-    if isinstance(node, Attribute) and (head := dotted(node.value)):
+    if type(node) is Attribute and (head := dotted(node.value)):
         return f"{head}.{node.name}"
     return ""
 
 
 def last_name(node: Expression | None) -> str:
     """The name that an expression ends on, looking through a call or a subscript."""
-    if isinstance(node, Call):
+    if type(node) is Name:
+        return node.id
+    if type(node) is Attribute:
+        return node.name
+    if type(node) is Call:
         return last_name(node.function)
-    if isinstance(node, Operation) and node.operator == "[]":
-        return last_name(node.operands[0])
-    return node.id if isinstance(node, Name) else node.name if isinstance(node, Attribute) else ""
+    return last_name(node.operands[0]) if type(node) is Operation and node.operator == "[]" else ""

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from pincheck.api.sites import STAR
 from pincheck.flow import bodies, classes, expressions, imports, statements
 from pincheck.flow import session as sessions
+from pincheck.flow.containers import Method
 from pincheck.flow.frame import Frame, Guards
 from pincheck.flow.memo import LEDGER
 from pincheck.flow.modules import Module
@@ -24,7 +25,7 @@ from pincheck.uses import patches, skips
 from pincheck.uses.supplied import follow_supplied
 from pincheck.uses.use import Invocation, Key, Override, Reference, Store, Unpacking, Use
 
-_CALL_FOR_OTHERS = {"to_thread": 0, "run_in_executor": 1, "addCleanup": 0}
+_CALL_FOR_OTHERS = {"submit": 0, "to_thread": 0, "run_in_executor": 1, "addCleanup": 0}
 _NOT_OVERRIDES = ("__init__", "__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -40,7 +41,9 @@ class Surveyor:
         """Bodies run after the scope that defines them has bound its names."""
         self._scope, self._own = scope, scope.module.package
         self._session = scope.module.session
-        self._locals: Locals = scope.memo.setdefault(Locals, Locals(scope.block, scope.note))
+        if Locals not in scope.memo:
+            scope.memo[Locals] = Locals(scope.block, scope.note)
+        self._locals: Locals = scope.memo[Locals]
         starred = scope.module.starred() if STAR in scope.sites else ()
         self._stars = [
             module
@@ -48,7 +51,7 @@ class Surveyor:
             if isinstance(module, Module) and module.package != self._own and module.package
         ]
         self._results: dict[Value, Invocation] = {}
-        self._runs_annotations = b"import annotations" not in scope.file.data and self._session.world.python < (3, 14)
+        self._runs_annotations = not scope.file.postpones_annotations and self._session.world.python < (3, 14)
 
     def survey(self, statement: nodes.Statement) -> dict[Key, Use]:
         self.run(Frame(self._scope, statement.start), (statement,))
@@ -70,8 +73,11 @@ class Surveyor:
     def enter(self, function: Function, guards: Guards) -> None:
         frame = bodies.open_frame(function, is_called=True)
         frame.observer, frame.guards, self._locals = self, guards, Locals(function.body)
+        count = len(self.uses)
         bodies.finish(frame)
         frame.observer = None
+        if len(self.uses) == count:
+            frame.release()
 
     def count(self) -> int:
         return len(self.uses)
@@ -92,17 +98,19 @@ class Surveyor:
         self._refer(frame, node, member)
 
     def read(self, frame: Frame, node: nodes.Attribute, receiver: Value, member: Member) -> None:
-        if isinstance(member.value, Missing) and (path := dotted(node)):
+        if member.package and isinstance(member.value, Missing) and (path := dotted(node)):
             pattern = rf"\bimport +(?:[\w.]+, *)*{re.escape(path)}\b(?![\w.]* as )".encode()
             LEDGER.note(frame.file.path, repr(pattern))
             if frame.file.count(pattern):
                 return  # The import answers for it.
-        self._through_star(frame, node.value)
-        self._refer(frame, node, member)
+        if self._stars:
+            self._through_star(frame, node.value)
+        if member.package:
+            self._refer(frame, node, member)
 
     def _through_star(self, frame: Frame, node: nodes.Expression) -> None:
         """A name that nothing but a star import can have bound."""
-        if self._stars and isinstance(node, nodes.Name) and not hasattr(builtins, node.id) and node.id not in frame.env:
+        if isinstance(node, nodes.Name) and not hasattr(builtins, node.id) and node.id not in frame.env:
             value = force(frame.find(node.id))
             is_unbound = isinstance(value, External) and value.symbol == f"builtins.{node.id}"
             if is_unbound or node.id not in self._scope.sites:
@@ -118,20 +126,21 @@ class Surveyor:
     def called(
         self, frame: Frame, node: nodes.Call, callee: Value, arguments: Arguments, origins: list[int], result: Value
     ) -> None:
-        target, written = force(callee), node
-        self._through_star(frame, node.function)
-        if isinstance(target, (External, Unknown)) or last_name(node) in patches.NAMES:
+        target, written, name = force(callee), node, last_name(node.function)
+        if self._stars:
+            self._through_star(frame, node.function)
+        idiom = sessions.idiom(target) if isinstance(target, External) else ""
+        if name in patches.NAMES or idiom.endswith(patches.NAMES):
             for argument, member in patches.targets(self._session, node, target, arguments):
                 self._refer(frame, argument, member)
-        if (place := _callee_place(node, target)) is not None and place < len(arguments.positional):
-            is_open = last_name(node) == "partial" or sessions.idiom(target) == "functools.partial"
+        is_partial = idiom == "functools.partial"
+        place = _callee_place(node, target, is_partial) if is_partial or name in _CALL_FOR_OTHERS else None
+        if place is not None and place < len(arguments.positional):
             callee, origins = arguments.positional[place], origins[place + 1 :]
             arguments = replace(arguments, positional=arguments.positional[place + 1 :])
-            arguments = replace(arguments, more_keywords=True, more_positional=True) if is_open else arguments
+            arguments = replace(arguments, more_keywords=True, more_positional=True) if is_partial else arguments
             target, written = force(callee), replace(node, function=node.arguments[place].value)
-        if isinstance(inner := core(target), Function) and not (inner.package or inner.has_stars):
-            return
-        if isinstance(target, (External, Missing)) or (isinstance(target, Unknown) and not target.package):
+        if not _may_reach_package(target):
             return
         trace = follow_supplied(frame, target, arguments)
         package = trace.target.package if trace.target else target.package
@@ -219,13 +228,21 @@ class Surveyor:
                 self._add(Override(frame, header, guards, base.package, base.symbol, "", cls, function, base))
 
 
-def _callee_place(node: nodes.Call, target: Value) -> int | None:
+def _callee_place(node: nodes.Call, target: Value, is_partial: bool) -> int | None:
     """Where a function is passed, with its arguments after it, to something that calls it."""
     if not isinstance(target, (External, Unknown)) or target.package or any(a.stars for a in node.arguments[:2]):
         return None
-    if last_name(node) == "submit" and re.search(r"(?i)executor|pool", dotted(node.function)):
-        return 0
-    return 0 if sessions.idiom(target) == "functools.partial" else _CALL_FOR_OTHERS.get(last_name(node))
+    if last_name(node) == "submit" and not re.search(r"(?i)executor|pool", dotted(node.function)):
+        return None
+    return 0 if is_partial else _CALL_FOR_OTHERS[last_name(node)]
+
+
+def _may_reach_package(callee: Value) -> bool:
+    """Whether it is a package's, or can hand its arguments to something that is."""
+    if isinstance(callee, (External, Unknown, Method)):
+        return bool(callee.package) and not isinstance(callee, Missing)
+    inner = core(callee)
+    return not isinstance(inner, Function) or bool(inner.package) or inner.has_stars
 
 
 def _known_as(frame: Frame, node: nodes.Expression, callee: Value, target: Value | None) -> str:
