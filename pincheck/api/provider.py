@@ -49,7 +49,7 @@ class Provider:
         if path not in self._files:
             from pincheck.python.file import PythonFile
 
-            self._files[path] = PythonFile(path, self.tree.read(path))
+            self._files[path] = PythonFile(path, self.tree.read(path), is_skimmed=not self.is_project)
         return self._files[path]
 
     def counts(self) -> dict[str, dict[bytes, int]]:

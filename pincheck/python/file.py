@@ -16,6 +16,7 @@ from pincheck.model.errors import NoVerdictError
 from pincheck.model.span import Span
 from pincheck.model.text import decode, encoding_of
 from pincheck.python.expressions import LANGUAGE, lower, lower_formals, lower_optional, parts
+from pincheck.python.folding import folded
 from pincheck.python.nodes import Block, ClassDef, Expression, FunctionDef, Header, Node, Outline
 from pincheck.python.statements import Lowering
 from pincheck.python.walk import statements_in
@@ -44,8 +45,9 @@ def _outlines() -> msgspec.msgpack.Decoder[Outline]:
 
 
 class PythonFile:
-    def __init__(self, path: str, content: bytes) -> None:
-        self.path = path
+    def __init__(self, path: str, content: bytes, *, is_skimmed: bool = False) -> None:
+        """In a file that `is_skimmed`, few functions are looked into, and a syntax error inside one does not count."""
+        self.path, self._is_skimmed = path, is_skimmed
         self.is_stub = path.endswith(".pyi")
         self._places: list[int] = []
         if path.endswith(".ipynb"):
@@ -70,7 +72,7 @@ class PythonFile:
     def outline(self) -> Outline:
         if len(self.data) < _CACHED_FROM:
             return self._parse()
-        key = disk.digest(self.data)
+        key = f"{disk.digest(self.data)} {self._is_skimmed}"
         if (stored := disk.load("outline", key)) is not None:
             return _outlines().decode(stored)
         outline = self._parse()
@@ -79,6 +81,8 @@ class PythonFile:
 
     def _parse(self) -> Outline:
         data = _LAZY_IMPORT.sub(rb"\1\2     ", self.data) if b"lazy " in self.data else self.data
+        if self._is_skimmed and not (root := _PARSER.parse(folded(data)).root_node).has_error:
+            return Outline(Lowering(data).block(root), None)
         root = _PARSER.parse(data).root_node
         _with_syntax[self] = len(data)
         while sum(_with_syntax.values()) > max(MOST_WITH_SYNTAX, len(data)) or len(_with_syntax) > _MOST_TREES:
@@ -97,6 +101,8 @@ class PythonFile:
     def body(self, function: FunctionDef) -> Block:
         if function.start not in self._bodies:
             self._bodies[function.start] = self._lowering.block(self._syntax(function).child_by_field_name("body"))
+            self.header(function)
+            del self._lowering.functions[function.start]
         return self._bodies[function.start]
 
     def lower_all(self) -> None:
@@ -105,7 +111,6 @@ class PythonFile:
         while pending:
             for statement in statements_in(pending.pop()):
                 if isinstance(statement, FunctionDef):
-                    self.header(statement)
                     pending.append(self.body(statement))
                 elif isinstance(statement, ClassDef):
                     pending.append(statement.body)
