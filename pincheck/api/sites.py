@@ -87,6 +87,5 @@ def _collect(block: Block, route: Route, sites: dict[str, list[Site]]) -> None:
 
 def mutation_of(name: str) -> bytes:
     """A pattern for text that changes the container which a name holds."""
-    return (
-        rf"{name}(?:\.(?:{'|'.join(MUTATORS)})\(|(?:\[(?:[^\[\]]|\[[^\]]*\])*\])+ *[-+|]?=[^=])|del +{name}\[".encode()
-    )
+    subscripts = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\])+"
+    return rf"{name}(?:\.(?:{'|'.join(sorted(MUTATORS))})\(|{subscripts} *[-+|]?=[^=]|(?<=del {name})\[)".encode()

@@ -9,6 +9,7 @@ import os
 import sys
 from importlib import import_module
 
+from pincheck.model import process
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.limits import RARE_COLLECTIONS
 
@@ -30,7 +31,8 @@ COMMANDS = {
 def main(argv: list[str] | None = None) -> int:
     if argv is not None:
         return _guarded(argv)
-    # The process is ours and short, so collecting cycles is nearly all waste, and most of all on the way out.
+    process.is_ours = True
+    # It is short, so collecting cycles is nearly all waste, and most of all on the way out.
     gc.set_threshold(*RARE_COLLECTIONS)
     status = _guarded(sys.argv[1:])
     gc.freeze()

@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection, Pipe, wait
 from threading import Thread
 from typing import Any, Generic, TypeVar
 
+from pincheck.model import process
 from pincheck.model.errors import NoVerdictError
 
 T = TypeVar("T")
@@ -59,20 +60,21 @@ def _killed() -> NoVerdictError:
 
 def _serve(work: Callable[..., object], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    process.is_ours = True
     gc.disable()  # It is ended before it grows large, which is cheaper than searching it for cycles.
     Thread(target=_end_with_parent, daemon=True).start()
-    at_first = _peak_memory()
+    at_first = peak_memory()
     while True:
         arguments = pipe.recv()
         try:
-            pipe.send((work(*arguments), None, _peak_memory() - at_first))
+            pipe.send((work(*arguments), None, peak_memory() - at_first))
         except Exception as error:
             if os.environ.get("PINCHECK_DEBUG") and not isinstance(error, NoVerdictError):
                 traceback.print_exc()
             pipe.send((None, error, 0))
 
 
-def _peak_memory() -> int:
+def peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 

@@ -16,8 +16,9 @@ _BYTES_PER_WORKER = 150_000
 """Below this, another process costs more than it saves."""
 _MOST_WORKERS = 8
 _BATCHES_PER_WORKER = 32
-_MEMORY_PER_WORKER = 128 * MIB
-"""The evaluator remembers all that it has met, so a worker that has grown by this much gives way to a fresh one."""
+_MEMORY = 448 * MIB
+"""The evaluator remembers all that it has met, so a worker that has used its share of this gives way to a fresh one."""
+_LEAST_SHARE = 96 * MIB
 _FRAMES = 6_000
 
 
@@ -65,11 +66,12 @@ def in_parallel(work: Callable[[Sequence[str]], T], sizes: Mapping[str, int]) ->
 
 def _spread(work: Callable[[Sequence[str]], T], batches: list[list[str]], workers: int) -> list[T]:
     """Each worker has its own stretch of batches, because neighbours read the same modules. Then it helps another."""
-    from pincheck.engine.fork import Fork, answering
+    from pincheck.engine.fork import Fork, answering, peak_memory
 
     stretches = [deque(range(len(batches) * n // workers, len(batches) * (n + 1) // workers)) for n in range(workers)]
     busy: dict[Fork[T], tuple[deque[int], int]] = {}
     results: dict[int, T] = {}
+    share = max((_MEMORY - peak_memory()) // workers, _LEAST_SHARE)
 
     def employ(fork: Fork[T], own: deque[int]) -> None:
         busy[fork] = own, own.popleft() if own else max(stretches, key=len).pop()
@@ -82,7 +84,7 @@ def _spread(work: Callable[[Sequence[str]], T], batches: list[list[str]], worker
             for fork in answering(busy):
                 stretch, number = busy[fork]
                 results[number] = fork.answer()
-                if any(stretches) and fork.grown < _MEMORY_PER_WORKER:
+                if any(stretches) and fork.grown < share:
                     employ(fork, stretch)
                     continue
                 del busy[fork]

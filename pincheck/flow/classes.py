@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from pincheck.flow import declared, expressions, fields, modules, namespace, session
 from pincheck.flow.frame import END, Frame, Scope
 from pincheck.flow.memo import Memo, remember
 from pincheck.flow.objects import Function, Instance, Subclass, Type, Unread, core
 from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force, present
+from pincheck.model.memo import once
 from pincheck.python.nodes import Assign, Call, ClassDef, Expression, FunctionDef, Operation
 from pincheck.python.walk import last_name
 
@@ -48,7 +49,7 @@ class Class(Type):
         """An expression of the class statement, outside its body."""
         return force(expressions.evaluate(Frame(self.scope, self.node.start), node))
 
-    @cached_property
+    @once
     def base_nodes(self) -> list[Expression]:
         found = [argument.value for argument in self.node.arguments if not argument.keyword]
         if len(found) == 1 and isinstance(found[0], Call) and last_name(found[0]) == "with_metaclass":
@@ -88,7 +89,7 @@ class Class(Type):
     def names(self) -> Sequence[str]:
         return [name for name in self.namespace.sites if name.isidentifier()]
 
-    @cached_property
+    @once
     def stores(self) -> dict[str, list[int]]:
         """The offsets at which its methods assign to each attribute."""
         found: dict[str, list[int]] = {}
@@ -271,7 +272,9 @@ def _doubt(cls: Type) -> str:
         if "__getattr__" in entry.namespace.sites and entry.own("__getattr__") is None:
             return f"{entry.node.name} tells type checkers that it has any attribute"
         data, name, count = entry.file.data, entry.node.name.encode(), entry.namespace.count
-        is_passed = count(rb"(?m)^(?!class |def |from )\S.*[(, ]%s[,)]|setattr\(\s*%s" % (name, name))
+        is_passed = count(rb"\n(?!class |def |from )\S.*[(, ]%s[,)]" % name) or (
+            count(rb"setattr\(") and count(rb"setattr\(\s*%s" % name)
+        )
         is_filled = not entry.stores and count(_FILLS_OTHERS)
         if entry.opaque or is_passed or is_filled or _MAKES_ATTRIBUTES.search(data, entry.node.start, entry.node.end):
             return f"{entry.node.name} gets attributes as it runs"

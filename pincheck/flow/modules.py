@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pincheck.api.sites import STAR
@@ -29,6 +28,7 @@ from pincheck.flow.values import (
     present,
 )
 from pincheck.model.definition import Declarations
+from pincheck.model.memo import once
 from pincheck.python.nodes import Import
 
 if TYPE_CHECKING:
@@ -57,11 +57,11 @@ class Module(Value):
         self.symbol, self.package = location.name, location.provider.package
         self.memo: Memo = {}
 
-    @cached_property
+    @once
     def source(self) -> namespace.Namespace | None:
         return self._namespace(self.location.source)
 
-    @cached_property
+    @once
     def stub(self) -> namespace.Namespace | None:
         return self._namespace(self.location.stub)
 
@@ -71,7 +71,7 @@ class Module(Value):
         file = self.provider.file(path)
         return namespace.Namespace(self, file, file.outline.statements)
 
-    @cached_property
+    @once
     def declarations(self) -> Declarations | None:
         """Read for a wheel only if it has no stubs, since that takes the sdist."""
         if self.location.source or (self.provider.is_built and self.session.trusts_stubs and self._is_stubbed()):
@@ -122,7 +122,7 @@ class Module(Value):
 
         return Lazy(lambda how: remember(self.memo, ("global", name), compute, CYCLE) if how is force else UNKNOWN)
 
-    @cached_property
+    @once
     def _writers(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         if self.source and b"global " in self.source.file.data:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pincheck.api.sites import STAR, Site, mutation_of, sites_of
@@ -27,6 +27,7 @@ from pincheck.flow.values import (
     join,
     join_all,
 )
+from pincheck.model.memo import once
 from pincheck.python.file import PythonFile
 from pincheck.python.nodes import (
     Assign,
@@ -61,7 +62,7 @@ class Namespace:
         self.memo: Memo = {}
         self._is_read = parent is None and module.provider.is_project
 
-    @cached_property
+    @once
     def sites(self) -> dict[str, list[Site]]:
         return sites_of(self.block)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Hashable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, final
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from msgspec import Struct
 from pincheck.flow.memo import Memo
 from pincheck.flow.values import UNKNOWN, Unknown, Value, identity
 from pincheck.model.binding import Shape
+from pincheck.model.memo import once
 from pincheck.model.signature import STARRED, Parameter, Signature
 from pincheck.model.span import Span
 from pincheck.python.nodes import Block, Exit, FunctionDef, Header, Lambda
@@ -82,12 +82,12 @@ class Function(Value):
     def span(self) -> Span:
         return self.file.span(self.node.start, self.node.start)
 
-    @cached_property
+    @once
     def header(self) -> Header:
         node = self.node
         return self.file.header(node) if isinstance(node, FunctionDef) else Header(node.formals, None, node.body.start)
 
-    @cached_property
+    @once
     def body(self) -> Block:
         node = self.node
         return (
@@ -96,7 +96,7 @@ class Function(Value):
             else (Exit(node.start, node.end, "return", node.body),)
         )
 
-    @cached_property
+    @once
     def signature(self) -> Signature:
         """With `self`, which a call through an instance passes."""
         parameters = []
@@ -105,17 +105,17 @@ class Function(Value):
             parameters.append(Parameter(formal.name, formal.kind, default))
         return Signature(tuple(parameters))
 
-    @cached_property
+    @once
     def parameters(self) -> frozenset[str]:
         return frozenset(formal.name for formal in self.header.formals)
 
-    @cached_property
+    @once
     def may_probe(self) -> bool:
         """Whether it is short, and seems to tell one revision from another."""
         start, end = self.node.start, self.node.end
         return end - start < 2_000 and _PROBING.search(self.file.data[start:end].lower()) is not None
 
-    @cached_property
+    @once
     def has_stars(self) -> bool:
         return any(formal.kind in STARRED for formal in self.header.formals)
 

@@ -124,13 +124,14 @@ def note_closure(frame: Frame, node: FunctionDef | ClassDef | Lambda) -> None:
     frame.has_closures = True
     if frame.observer:
         frame.observer.defined(frame, node)
+    text = frame.file.data[node.start : node.end] if frame.env else b""
     for name, value in frame.env.items():
         if frame.trace and is_tracked(value) and frame.file.mentions(name, node.start, node.end):
             frame.trace.mark([value], "escaped")
             frame.env[name] = containers.blurred(value)
-        elif isinstance(value, (Table, Items)) and re.search(mutation_of(name), frame.file.data[node.start : node.end]):
+        elif type(value) in (Table, Items) and name.encode() in text and re.search(mutation_of(name), text):
             frame.env[name] = containers.blurred(value)
-    for names in re.findall(rb"nonlocal ([\w, ]+)", frame.file.data[node.start : node.end]) if frame.function else ():
+    for names in re.findall(rb"nonlocal ([\w, ]+)", text) if frame.function else ():
         for name in frame.env.keys() & names.decode().replace(",", " ").split():
             frame.env[name] = join(frame.env[name], UNKNOWN)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Hashable
 from threading import RLock
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pincheck.model.errors import NoVerdictError
 
@@ -31,4 +31,16 @@ class Memo:
         answer: T = self._answers[key]
         if isinstance(answer, NoVerdictError):
             raise answer
+        return answer
+
+
+class once(Generic[T]):
+    """A `cached_property` without the lock that it takes before Python 3.12, which costs more than most answers."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self._name = compute, compute.__name__
+
+    def __get__(self, instance: object, _: object = None) -> T:
+        answer = self._compute(instance)
+        setattr(instance, self._name, answer)
         return answer

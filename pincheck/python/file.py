@@ -4,7 +4,7 @@ import io
 import re
 import tokenize
 from bisect import bisect_right
-from functools import cache, cached_property
+from functools import cache
 from itertools import accumulate
 
 import msgspec
@@ -13,6 +13,7 @@ from tree_sitter import Parser
 
 from pincheck import cache as disk
 from pincheck.model.errors import NoVerdictError
+from pincheck.model.memo import once
 from pincheck.model.span import Span
 from pincheck.model.text import decode, encoding_of
 from pincheck.python.expressions import LANGUAGE, lower, lower_formals, lower_optional, parts
@@ -68,7 +69,7 @@ class PythonFile:
         self._headers: dict[int, Header] = {}
         self._bodies: dict[int, Block] = {}
 
-    @cached_property
+    @once
     def outline(self) -> Outline:
         if len(self.data) < _CACHED_FROM:
             return self._parse()
@@ -158,11 +159,11 @@ class PythonFile:
             at = data.find(needle, at + 1, end)
         return False
 
-    @cached_property
+    @once
     def postpones_annotations(self) -> bool:
         return b"import annotations" in self.data
 
-    @cached_property
+    @once
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.data.split(b"\n"))]
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
+from pincheck.model.memo import once
 from pincheck.python.nodes import Assign, Attribute, Block, Call, Expression, Literal, Loop, Name, Operation, With
 from pincheck.python.walk import dotted, statements_in
 
@@ -16,7 +16,7 @@ class Locals:
     def __init__(self, block: Block, on_read: Callable[[str], None] | None = None) -> None:
         self._block, self._on_read = block, on_read
 
-    @cached_property
+    @once
     def _assigned(self) -> dict[str, list[tuple[int, Expression]]]:
         """By dotted name, each value with the offset from which it holds."""
         found: dict[str, list[tuple[int, Expression]]] = {}

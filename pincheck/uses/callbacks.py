@@ -87,7 +87,9 @@ def callbacks(use: Override) -> list[Callback]:
 
 def _is_called(use: Override, name: str) -> bool:
     """Whether the project is seen to run a method of the base."""
-    return name == "__init__" or bool(search(use.frame.session.world.project, name, rf"\.{name}\(\)|self\.{name}\("))
+    return name == "__init__" or bool(
+        search(use.frame.session.world.project, name, rf"\.{name}\((?:\)|(?<=self\.{name}\())")
+    )
 
 
 def _calls_super(use: Override, name: str) -> bool:

@@ -98,8 +98,8 @@ class Surveyor:
         self._refer(frame, node, member)
 
     def read(self, frame: Frame, node: nodes.Attribute, receiver: Value, member: Member) -> None:
-        if member.package and isinstance(member.value, Missing) and (path := dotted(node)):
-            pattern = rf"\bimport +(?:[\w.]+, *)*{re.escape(path)}\b(?![\w.]* as )".encode()
+        if isinstance(member.value, Missing) and isinstance(receiver, Module) and (path := dotted(node)):
+            pattern = rf"import +(?:[\w.]+, *)*{re.escape(path)}\b(?![\w.]* as )".encode()
             LEDGER.note(frame.file.path, repr(pattern))
             if frame.file.count(pattern):
                 return  # The import answers for it.

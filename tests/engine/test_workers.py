@@ -20,7 +20,8 @@ def three_cores(monkeypatch):
 
 @pytest.mark.parametrize(("memory", "processes"), [(1 << 40, 3), (0, 12)])
 def test_a_worker_lasts_until_it_has_grown(memory, processes, monkeypatch):
-    monkeypatch.setattr(workers, "_MEMORY_PER_WORKER", memory)
+    monkeypatch.setattr(workers, "_MEMORY", 0)
+    monkeypatch.setattr(workers, "_LEAST_SHARE", memory)
     answers = workers.in_parallel(lambda paths: (paths, os.getpid()), SIZES)
     assert [path for paths, _ in answers for path in paths] == list(SIZES)
     assert len({pid for _, pid in answers}) == processes

@@ -3,10 +3,13 @@
 import re
 import warnings
 from collections.abc import Iterator
+from functools import cache
 from io import StringIO
 from typing import Any
 
+from pincheck.model import process
 from pincheck.model.limits import NESTING_DEPTH
+from pincheck.python.folding import extents
 
 MOST_STATEMENTS = 5000
 INCLUDE, CONSTANT = "__pincheck_include__", "__pincheck_constant__"
@@ -23,18 +26,43 @@ _NESTING = re.compile(
     _NOT_CODE + r"|\\\n|(?P<mark>[-+~*&<(){}\[\],]|\b(?:not|or|and|else|lambda|await)\b|\n[ \t]*)", re.S
 )
 _BRACKET_WEIGHT = 5
+_FUNCTION = rb"(?:async +def|c?p?def)(?![^(\n]*\b(?:class|cppclass|enum|extern|struct|union)\b) [\w .*&]+\("
+_HEADER_END = re.compile(rb"(\)[^\n#:'\"]*:) *(?:#[^\n]*)?\n")
+_FIRST_IDEOGRAPH = "\u3000"
 
 
 def parse(text: str, is_pxd: bool) -> Iterator[Any]:
     """The module's body. If that does not parse: None, and then each top-level statement that does."""
     text = _STATEMENT.sub(lambda found: found[1] + (CONSTANT if found[2] else f"{INCLUDE} = "), _both_arms(text))
-    body = _parse(text, is_pxd, 1)
+    body = _parse(bare, is_pxd, 1) if (bare := _without_bodies(text)) != text else None
+    body = _parse(text, is_pxd, 1) if body is None else body
     yield body
     starts = [found.end() for found in _TOP_LEVEL.finditer(text) if found["boundary"]] if body is None else []
     line = 1
     for start, end in zip([0, *starts], [*starts, len(text)], strict=True) if 0 < len(starts) < MOST_STATEMENTS else ():
         yield _parse(text[start:end], is_pxd, line)
         line += text.count("\n", start, end)
+
+
+def _without_bodies(text: str) -> str:
+    """With the same lines. Bodies are most of a file, and define nothing."""
+    data, kept, at = text.encode(errors="replace"), list[bytes](), 0
+    for start, end in extents(data, _FUNCTION):
+        header = _HEADER_END.search(data, start, end)
+        if header and data.count(b"(", start, header.end()) + 1 == data.count(b")", start, header.end()):
+            kept += data[at : header.end(1)], b" pass", b"\n" * data.count(b"\n", header.end(1), end)
+            at = end
+    return b"".join([*kept, data[at:]]).decode()
+
+
+@cache
+def _narrow_lexicon() -> None:
+    """Cython's table of letters takes 0.3 s and 180 MB, nearly all for scripts that no code is written in."""
+    from Cython.Compiler import Lexicon
+
+    for name in ("unicode_start_ch_range", "unicode_continuation_ch_range"):
+        ranges = getattr(Lexicon, name, "")
+        setattr(Lexicon, name, "".join(pair for pair in re.findall("..", ranges) if pair[1] < _FIRST_IDEOGRAPH))
 
 
 def _is_too_deep(text: str) -> bool:
@@ -69,6 +97,8 @@ def _parse(text: str, is_pxd: bool, line: int) -> Any:
         return None
     from Cython.Compiler import Errors, Parsing, Scanning, TreeFragment
 
+    if process.is_ours:
+        _narrow_lexicon()
     cython: Any = (Errors, Parsing, Scanning, TreeFragment)
     errors, parsing, scanning, fragments = cython
     for language_level in (3, 2):
