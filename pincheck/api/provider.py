@@ -44,6 +44,7 @@ class Provider:
         self._files: dict[str, PythonFile] = {}
         self._calls: dict[str, dict[str, list[int]]] = {}
         self._searches: dict[tuple[str, str], list[str]] = {}
+        self._firsts: dict[tuple[str, str, str | None], str] = {}
 
     def file(self, path: str) -> "PythonFile":
         if path not in self._files:
@@ -123,12 +124,21 @@ class Provider:
     def search(self, word: str, pattern: str) -> list[str]:
         """The source files that match a pattern. Only those that hold the word are tried."""
         if (word, pattern) not in self._searches:
-            self._searches[word, pattern] = list(self._search(word.encode(), pattern))
+            self._searches[word, pattern] = list(self._matching(word, pattern, None))
         return self._searches[word, pattern]
 
-    def _search(self, word: bytes, pattern: str) -> Iterator[str]:
-        expression = re.compile(pattern.encode(), re.MULTILINE)
-        return (path for path, data in self._texts.items() if word in data and expression.search(data))
+    def first_match(self, word: str, pattern: str, folder: str | None = None) -> str:
+        """One file that `search` would give, or nothing. With a folder, only the files directly in it count."""
+        if (word, pattern, folder) not in self._firsts:
+            self._firsts[word, pattern, folder] = next(self._matching(word, pattern, folder), "")
+        return self._firsts[word, pattern, folder]
+
+    def _matching(self, word: str, pattern: str, folder: str | None) -> Iterator[str]:
+        needle = word.encode()
+        for path, data in self._texts.items():
+            is_candidate = (folder is None or path.rpartition("/")[0] == folder) and needle in data
+            if is_candidate and re.search(pattern.encode(), data, re.MULTILINE):
+                yield path
 
     @cached_property
     def _texts(self) -> dict[str, bytes]:

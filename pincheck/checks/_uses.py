@@ -61,7 +61,7 @@ def grafted(provider: Provider, symbol: str) -> str:
     """Why a method of a compiled class is in doubt, if the package's Python code adds or replaces it."""
     *_, cls, name = map(re.escape, ("", *symbol.split(".")))
     pattern = rf"\b{cls}\.{name} *=[^=]|^@[\w.]+\({cls}\)\nclass .*\n(?:[ \t#].*\n|\n)*? +def {name}\("
-    return f"{provider.package} sets it from Python" if provider.search(name, pattern) else ""
+    return f"{provider.package} sets it from Python" if provider.first_match(name, pattern) else ""
 
 
 def called(place: Place) -> str:

@@ -62,7 +62,7 @@ def _is_nowhere(use: Invocation, keyword: str, pattern: str) -> bool:
     """Whether the call reaches only source, and none of the packages that hold it matches the pattern."""
     callees = [place.callee for place in use.trace.reached]
     modules = [callee.scope.module for callee in callees if isinstance(callee, Function) and not callee.file.is_stub]
-    return len(modules) == len(callees) and not any(module.provider.search(keyword, pattern) for module in modules)
+    return len(modules) == len(callees) and not any(m.provider.first_match(keyword, pattern) for m in modules)
 
 
 def _had_effect(use: Invocation, slot: Slot) -> bool:
@@ -84,7 +84,7 @@ def _is_asked_for(use: Invocation, keyword: str) -> bool:
     pattern = rf"['\"]{keyword}['\"]|[(,]\s*{keyword} *[=:,)]|\.{keyword}\b"
     for module in {place.callee.scope.module for place in use.trace.reached if isinstance(place.callee, Function)}:
         folder = module.location.source.rpartition("/")[0]
-        if any(path.rpartition("/")[0] == folder for path in module.provider.search(keyword, pattern)):
+        if module.provider.first_match(keyword, pattern, folder):
             return True
         nodes = (
             node for node in statements_in(module.source.block if module.source else ()) if isinstance(node, Import)
@@ -93,7 +93,7 @@ def _is_asked_for(use: Invocation, keyword: str) -> bool:
             if not isinstance(value, Module):
                 is_asked = not (isinstance(value, External) and value.symbol.partition(".")[0] in stdlib.NAMES)
             elif value.package != module.package:
-                is_asked = bool(value.provider.search(keyword, pattern))
+                is_asked = bool(value.provider.first_match(keyword, pattern))
             else:
                 is_asked = value.source is None or re.search(pattern.encode(), value.source.file.data) is not None
             if is_asked:

@@ -17,7 +17,7 @@ from pincheck.flow.objects import Bound, Function, Instance
 from pincheck.flow.trace import Place, Raised, Raises, Rejection
 from pincheck.model.finding import Finding
 from pincheck.model.signature import Kind
-from pincheck.uses.searching import search
+from pincheck.uses.searching import is_written
 from pincheck.uses.use import Invocation
 
 CODE = "call-rejected"
@@ -74,7 +74,7 @@ def _overridden(use: Invocation, rejection: Rejection) -> str:
     takes = rf"def {use.name}\((?:[^()]|\([^()]*\))*\b{keyword}\b"
     is_self = written.startswith(("self.", "super(")) and written.count(".") == 1
     providers = [] if is_self else [world.project, *world.packages.relatives(use.package)]
-    return "a subclass takes it" if any(search(provider, keyword, takes) for provider in providers) else ""
+    return "a subclass takes it" if any(is_written(provider, keyword, takes) for provider in providers) else ""
 
 
 def _replaced(use: Invocation, rejection: Rejection) -> str:
@@ -83,7 +83,7 @@ def _replaced(use: Invocation, rejection: Rejection) -> str:
     if not (keyword := _unknown_keyword(rejection)) or [s.endswith(".__init__") for s in symbols] != [True, False]:
         return ""
     takes = rf"def __init__\((?:[^)]*\b{keyword}\b[^)]*\*\*|(?:.*\n){{1,12}}?.*\.pop\(\s*.{keyword}\b)"
-    return "a subclass in the project takes it" if search(use.frame.session.world.project, keyword, takes) else ""
+    return "a subclass in the project takes it" if is_written(use.frame.session.world.project, keyword, takes) else ""
 
 
 def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:
@@ -93,9 +93,9 @@ def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:
         return False
     tops = (session.top(place.callee.symbol.partition(".")[0]) for place in use.trace.reached)
     providers = {top.provider for top in tops if isinstance(top, Module)}
-    if not providers or any(search(provider, keyword, rf"\b{re.escape(keyword)}\b") for provider in providers):
+    if not providers or any(is_written(provider, keyword, rf"\b{re.escape(keyword)}\b") for provider in providers):
         return False
-    return not search(
+    return not is_written(
         session.world.project,
         keyword,
         rf"['\"]{keyword}['\"]|def \w+\((?:[^()]|\([^()]*\))*\b{keyword}\b|^ +{keyword} *:",

@@ -21,7 +21,7 @@ from pincheck.model.finding import Finding
 from pincheck.python.nodes import Attribute, ClassDef
 from pincheck.python.walk import dotted, statements_in
 from pincheck.uses.definitions import names_in
-from pincheck.uses.searching import search
+from pincheck.uses.searching import is_written, search
 from pincheck.uses.use import Reference
 
 CODE = "name-missing"
@@ -53,7 +53,7 @@ def _replaced(use: Reference) -> str:
     providers = (provider, use.frame.session.world.project) if "." in holder or holder not in use.frame.env else ()
     return (
         f"{holder} is assigned elsewhere"
-        if any(search(p, holder.rpartition(".")[2], pattern) for p in providers)
+        if any(is_written(p, holder.rpartition(".")[2], pattern) for p in providers)
         else ""
     )
 
@@ -84,22 +84,23 @@ def _excuse(use: Reference, missing: Missing) -> str:
     project = use.frame.session.world.project
     if {*search(project, missing.name, assigned)} - {*search(project, missing.name, rf"\bdel +[\w.]+\.{name}\b")}:
         return "the project assigns it"
-    if search(provider, missing.name, assigned):
+    if is_written(provider, missing.name, assigned):
         return f"{use.package} assigns it from outside"
     from_table = rf"(?s)\A(?=.*\b{last}\()(?=.*['\"]{name}['\"]).*setattr\({GAP}(?!self\b)\w+,{GAP}\w"
-    if isinstance(owner, Type) and not missing.doubt and search(provider, missing.name, from_table):
+    if isinstance(owner, Type) and not missing.doubt and is_written(provider, missing.name, from_table):
         return f"{use.package} assigns it from a table of names"
     holders = (
         [entry.node.name for entry in classes.ancestors(owner) if entry.package] if isinstance(owner, Type) else []
     )
     if any(
-        search(provider, holder, rf"setattr\({GAP}{holder},{GAP}(?:\w|['\"][^'\"]*['\"] *[%+.])") for holder in holders
+        is_written(provider, holder, rf"setattr\({GAP}{holder},{GAP}(?:\w|['\"][^'\"]*['\"] *[%+.])")
+        for holder in holders
     ):
         return f"{use.package} adds attributes to the class as it runs"
     if isinstance(owner, Type) and (reason := grafted(provider, f"{owner.symbol}.{missing.name}")):
         return reason
     is_made = isinstance(owner, Module) and missing.doubt == DYNAMIC and not owner.stub and owner.writes_names
-    if is_made and search(provider, missing.name, rf"['\"]{name}['\"]|^(?:def|class) {name}\b"):
+    if is_made and is_written(provider, missing.name, rf"['\"]{name}['\"]|^(?:def|class) {name}\b"):
         return missing.doubt
     if missing.doubt == MAYBE_SUBCLASS:
         return missing.doubt if _is_in_subclass(use, provider, missing.name) else ""

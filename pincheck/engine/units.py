@@ -61,13 +61,16 @@ class Checker:
             return []
         dirty += map(import_bits, self._imports)
         for path in self._edited:
-            changed = self._align(path)
+            old = _unpacked(self._known[path]) if path in self._known else []
+            bound, changed = {name for unit in old for name in unit.names}, self._align(path, old)
             names = {name for unit in changed for name in unit.names}
             if STAR in names:
                 self._known = {}
                 return []
             dirty += [name_bits(path, name) for name in ("", *self._recounted(path))]
-            dirty += [global_bits(path, name) for name in names]
+            heads = {name.partition(".")[0] for name in names}
+            dirty += [global_bits(path, name, False) for name in heads]
+            dirty += [global_bits(path, name, True) for name in heads if name in bound]
             dirty += {name_bits(CALLED, name) for unit in changed for name in unit.calls.decode().split()}
         return dirty
 
@@ -94,13 +97,12 @@ class Checker:
         )
         return {path: len(self.code.tree.read(path)) // (20 if self._known else 1) for path in paths}
 
-    def _align(self, path: str) -> list[Unit]:
+    def _align(self, path: str, old: list[Unit]) -> list[Unit]:
         """Carry over the outcomes before and after the edited statements, and give those, old and new."""
         try:
             new = _units(self.code.provider.file(path)) if path in self.code.digests else []
         except (NoVerdictError, RecursionError):
             return [Unit(0, (STAR,), b"", 0)]
-        old = _unpacked(self._known[path]) if path in self._known else []
         limit = min(len(old), len(new))
         head = next((i for i in range(limit) if old[i].text != new[i].text), limit)
         tail = next((i for i in range(limit - head) if old[-1 - i].text != new[-1 - i].text), limit - head)

@@ -82,7 +82,7 @@ class Class(Type):
 
     def own(self, name: str) -> Value | None:
         scope = self.scope
-        if isinstance(scope, namespace.Namespace) and (added := scope.lookup(f"{self.node.name}.{name}")) is not None:
+        if isinstance(scope, namespace.Namespace) and (added := scope.stored_on(self.node.name, name)) is not None:
             return added
         return self.namespace.lookup(name, END)
 

@@ -1,5 +1,6 @@
 """Remembers answers together with what they read of the project, so that a cached verdict knows when it is stale."""
 
+import builtins
 from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
 from hashlib import blake2s
@@ -21,6 +22,8 @@ _BUSY = object()
 _IMPORT_BITS = 1 << 9
 _NAME_BITS = 3 << 10
 """Most remembered answers hold a mask, so it has to fit Python's allocator for small objects."""
+_COMMON, _RARE = 3, 8
+"""The bits for one entry. More fill a mask sooner, but a chance match is less likely."""
 
 
 class Ledger:
@@ -45,34 +48,31 @@ LEDGER = Ledger()
 @cache
 def import_bits(name: str) -> int:
     """For asking who provides a top-level name. These bits are low, which keeps the masks of dependencies small."""
-    return _bits(name, 0, _IMPORT_BITS)
+    return _bits(name, 0, _IMPORT_BITS, _COMMON)
 
 
 @lru_cache(maxsize=1 << 10)
-def global_bits(path: str, name: str) -> int:
-    """For reading a global, or what is stored on it. File and name count apart, so that an import adds little."""
-    return _word_bits(path) | _word_bits(name.partition(".")[0])
+def global_bits(path: str, name: str, is_bound: bool) -> int:
+    """For reading a global, or finding none. File and name count apart, so that an imported name adds little."""
+    if is_bound:
+        return _word_bits(path) | _word_bits(name)
+    return _word_bits(path) | name_bits("", "builtins" if hasattr(builtins, name) else name)
 
 
 @lru_cache(maxsize=1 << 14)
 def _word_bits(word: str) -> int:
-    return _bits(word, _IMPORT_BITS, _NAME_BITS)
+    return _bits(word, _IMPORT_BITS, _NAME_BITS, _COMMON)
 
 
 @lru_cache(maxsize=1 << 12)
 def name_bits(path: str, name: str) -> int:
     """For searching one of the project's files for a pattern. No name stands for the whole file."""
-    return _bits(f"{path}:{name}", _IMPORT_BITS, _NAME_BITS)
+    return _bits(f"{path}:{name}", _IMPORT_BITS, _NAME_BITS, _RARE)
 
 
-def _bits(text: str, first: int, count: int) -> int:
-    places = memoryview(blake2s(text.encode(errors="replace"), digest_size=8).digest()).cast("H")
-    return (
-        1 << first + places[0] % count
-        | 1 << first + places[1] % count
-        | 1 << first + places[2] % count
-        | 1 << first + places[3] % count
-    )
+def _bits(text: str, first: int, count: int, hashes: int) -> int:
+    places = memoryview(blake2s(text.encode(errors="replace"), digest_size=2 * hashes).digest()).cast("H")
+    return sum({1 << first + place % count for place in places})
 
 
 def remember(memo: Memo, key: Hashable, compute: Callable[[], T], busy: T, *, unless_cyclic: bool = False) -> T:

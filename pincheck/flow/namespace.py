@@ -72,8 +72,11 @@ class Namespace:
 
     def note(self, name: str = "") -> None:
         """Record that a verdict rests on a global of the project, or with no name, on the whole of its file."""
-        if self.module.provider.is_project:
-            LEDGER.mask |= global_bits(self.file.path, name) if name else name_bits(self.file.path, "")
+        if self.module.provider.is_project and (source := self.module.source):
+            head = name.partition(".")[0]
+            LEDGER.mask |= (
+                global_bits(self.file.path, head, head in source.sites) if name else name_bits(self.file.path, "")
+            )
 
     def count(self, pattern: bytes) -> int:
         """The matches in the whole file. An edit spoils the verdict only if it changes their number."""
@@ -105,11 +108,16 @@ class Namespace:
             return UNKNOWN if self.module.provider.is_project else Const(self.module.symbol)
         return External(f"builtins.{name}")
 
+    def stored_on(self, holder: str, name: str) -> Value | None:
+        """What the body assigns to an attribute of one of its own names."""
+        self.note(holder)
+        return self.lookup(f"{holder}.{name}") if f"{holder}.{name}" in self.sites else None
+
     def lookup(self, name: str, position: int = END, *, typing: bool = False) -> Value | None:
         """The value just before an offset. With `typing`, as a type checker sees it."""
-        if self._is_read:
-            LEDGER.mask |= global_bits(self.file.path, name)
         sites = self.sites.get(name)
+        if self._is_read:
+            LEDGER.mask |= global_bits(self.file.path, name, sites is not None)
         if STAR not in self.sites:
             if sites is None:
                 return None

@@ -41,11 +41,13 @@ class Configuration(Struct, frozen=True):
 
 
 def default_index() -> str:
+    """From distlib's constant. That is read as text where it can be, since the import holds up every download."""
+    from importlib import import_module, util
     from urllib.parse import urljoin
 
-    from distlib.index import DEFAULT_INDEX  # type: ignore[import-untyped]
-
-    return urljoin(DEFAULT_INDEX, "/simple")
+    spec = util.find_spec("distlib.index")
+    written = re.search(r"(?m)^DEFAULT_INDEX = ['\"](\S+)['\"]$", _read(spec.origin or "") if spec else "")
+    return urljoin(written[1] if written else import_module("distlib.index").DEFAULT_INDEX, "/simple")
 
 
 def load(root: Path) -> Configuration:

@@ -14,7 +14,7 @@ from pincheck.model.span import Span
 from pincheck.python.file import PythonFile
 from pincheck.python.nodes import Attribute, Block, Call, ClassDef, FunctionDef, Operation, Try
 from pincheck.python.walk import calls_in, dotted, expressions_of, last_name, statements_in, subexpressions
-from pincheck.uses.searching import search
+from pincheck.uses.searching import is_written, search
 from pincheck.uses.use import Override
 
 _ADAPTS = re.compile(
@@ -87,8 +87,8 @@ def callbacks(use: Override) -> list[Callback]:
 
 def _is_called(use: Override, name: str) -> bool:
     """Whether the project is seen to run a method of the base."""
-    return name == "__init__" or bool(
-        search(use.frame.session.world.project, name, rf"\.{name}\((?:\)|(?<=self\.{name}\())")
+    return name == "__init__" or is_written(
+        use.frame.session.world.project, name, rf"\.{name}\((?:\)|(?<=self\.{name}\())"
     )
 
 

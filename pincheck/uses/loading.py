@@ -13,7 +13,7 @@ from pincheck.flow.objects import Member
 from pincheck.flow.values import force
 from pincheck.python.nodes import Block, ClassDef, FunctionDef, If, Import
 from pincheck.python.walk import statements_in
-from pincheck.uses.searching import search
+from pincheck.uses.searching import is_written, search
 from pincheck.uses.survey import Surveyor
 from pincheck.uses.use import Use
 
@@ -48,11 +48,11 @@ def _guards_of_imports(module: Module) -> list[Guards] | None:
         return None
     statement = rf"(?:from +(?:[\w.]*\.)?{name} +import|(?:from +[\w.]+ +)?import +(?:[\w., ]*[., ])?{name}\b)"
     paths = search(module.provider, name, rf"^[ \t]+{statement}")
-    if not paths or len(paths) > _MOST_IMPORTERS or search(module.provider, name, f"^{statement}"):
+    if not paths or len(paths) > _MOST_IMPORTERS or is_written(module.provider, name, f"^{statement}"):
         return None
     if "." not in module.symbol and module.location.folders:
         return None  # Users import the project's own package.
-    if search(module.provider, name, rf"['\"]{re.escape(module.symbol)}['\":]"):
+    if is_written(module.provider, name, rf"['\"]{re.escape(module.symbol)}['\":]"):
         return None  # It may be loaded by name.
     found: list[Guards] | None = None
     for path in paths:

@@ -148,7 +148,7 @@ class _Search:
             return value.package in self._leading
         name = value.cls.symbol.rpartition(".")[2]
         providers = (self._stage.opened[package].provider for package in self._leading)
-        return any(provider.search(name, rf"^class \w+\([^)]*\b{name}\b") for provider in providers)
+        return any(provider.first_match(name, rf"^class \w+\([^)]*\b{name}\b") for provider in providers)
 
     def _is_new(self, target: Module | Entry, caught: frozenset[str], is_presumed: bool) -> bool:
         excused = frozenset(name for name in self._exceptions if name and catches(caught, name))

@@ -118,7 +118,7 @@ class _File:
         if by_source and not (by_source.unchecked or evidence.objection_to(by_source)):
             return None
         shim = _shim(use)
-        if shim and self._provider.search(*shim):
+        if shim and self._provider.first_match(*shim):
             return None
         return Break(self._caller, callee, objection.finding(), use.key, exception, was_sound, shim)
 
