@@ -1,5 +1,6 @@
 """The standard library, as typeshed describes it. It is read only for the members of base classes."""
 
+import os
 import sys
 from collections.abc import Collection, Iterable
 from functools import cache
@@ -18,7 +19,12 @@ class _Stubs:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._paths = frozenset(path.relative_to(root).as_posix() for path in root.rglob("*.pyi"))
+        self._paths = frozenset(
+            f"{folder}/{name}"[len(str(root)) + 1 :].replace(os.sep, "/")
+            for folder, _, names in os.walk(root)
+            for name in names
+            if name.endswith(".pyi")
+        )
 
     def paths(self) -> Collection[str]:
         return self._paths

@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pincheck.api.provider import called_names
+from pincheck.api import stdlib
+from pincheck.api.provider import Provider, called_names
 from pincheck.api.sites import STAR, sites_of
 from pincheck.engine.code import Code
 from pincheck.engine.outcome import Checked, Outcome, total
@@ -20,7 +21,7 @@ from pincheck.model.errors import NoVerdictError
 from pincheck.model.report import Unchecked
 from pincheck.model.span import Span
 from pincheck.python.file import PythonFile
-from pincheck.python.nodes import Assign, Evaluate, Literal, Name, Statement
+from pincheck.python.nodes import Assign, Evaluate, Import, Literal, Name, Statement
 
 
 class Unit(Struct, array_like=True):
@@ -142,7 +143,7 @@ class Checker:
 
     def _judge(self, file: PythonFile, units: list[Unit]) -> Iterator[int]:
         for unit, statement in zip(units, file.outline.statements, strict=True):
-            if _is_inert(statement):
+            if _is_inert(statement, self.code.provider):
                 unit.outcome = Outcome()
             elif unit.outcome is None or self._is_dirty(unit.mask):
                 from pincheck.engine.judge import judge
@@ -153,12 +154,15 @@ class Checker:
             yield int.from_bytes(unit.mask, "little")
 
 
-def _is_inert(statement: Statement) -> bool:
-    """A docstring or a plain constant uses nothing, so it does not take loading the evaluator."""
-    if isinstance(statement, Assign):
-        is_plain = statement.annotation is None and all(isinstance(target, Name) for target in statement.targets)
-        return is_plain and isinstance(statement.value, Literal)
-    return isinstance(statement, Evaluate) and isinstance(statement.value, Literal)
+def _is_inert(statement: Statement, project: Provider) -> bool:
+    """A docstring, a plain constant or an import from the standard library uses no pin."""
+    if type(statement) is Import:
+        top = statement.module.partition(".")[0]
+        return not statement.level and top in stdlib.NAMES and top not in project.roots
+    if type(statement) is Assign:
+        is_plain = statement.annotation is None and all(type(target) is Name for target in statement.targets)
+        return is_plain and type(statement.value) is Literal
+    return type(statement) is Evaluate and type(statement.value) is Literal
 
 
 def _units(file: PythonFile) -> list[Unit]:

@@ -20,9 +20,8 @@ _DEEPEST = 120
 _MANY_CYCLES = 16
 _BUSY = object()
 _IMPORT_BITS = 1 << 9
-_NAME_BITS = 3 << 10
-"""Most remembered answers hold a mask, so it has to fit Python's allocator for small objects."""
-_COMMON, _RARE = 3, 8
+_NAME_BITS = 7 << 10
+_COMMON, _RARE = 4, 8
 """The bits for one entry. More fill a mask sooner, but a chance match is less likely."""
 
 

@@ -1,7 +1,7 @@
 """The rule files of one run: the shipped ones and the project's. Only those of a package in use are parsed."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
@@ -70,7 +70,9 @@ class Rulebook:
         from pincheck.rules.reading import read_rules
 
         with self._files.lock():  # Sources are opened side by side, and the parser serves one thread.
-            return self._files.get(name, lambda: read_rules(name, self.texts[name]))
+            return self._files.get(
+                name, lambda: read_rules(name, self.texts[name], is_trusted=self.texts[name] in _shipped().values())
+            )
 
     def covers(self, package: str) -> bool:
         return package in self._index.ruled
@@ -90,8 +92,12 @@ def load_rules(root: Path, paths: Sequence[str], *, snapshot: bool = True) -> Ru
     own = [file for path in paths for file in _files_at(root, path) if file != root / SNAPSHOT]
     own += [root / SNAPSHOT] * (snapshot and (root / SNAPSHOT).is_file())
     texts = {file.relative_to(root).as_posix(): _read(file, root) for file in own}
-    shipped = {SHIPPED + file.name: file.read_bytes() for file in sorted(shipped_rules().glob("*.toml"))}
-    return Rulebook(texts | shipped).checked()
+    return Rulebook(texts | _shipped()).checked()
+
+
+@lru_cache(maxsize=1)
+def _shipped() -> dict[str, bytes]:
+    return {SHIPPED + file.name: file.read_bytes() for file in sorted(shipped_rules().glob("*.toml"))}
 
 
 def _files_at(root: Path, written: str) -> Iterator[Path]:

@@ -118,7 +118,7 @@ class Indexes:
         for place in self.places(pin):
             page = self._page(place, pin.package)
             if wanted is None:
-                yield place, [file for file in page.files() if f"-{stem}." in file.filename.replace("-py", ".")]
+                yield place, [file for file in page.files("") if f"-{stem}." in file.filename.replace("-py", ".")]
                 continue
             for hint in (stem, ""):
                 versions = [(file, version_of(file.filename, pin.package)) for file in page.files(hint)]
@@ -131,13 +131,13 @@ class Indexes:
 
     def _releases_at(self, place: Place, package: str) -> list[Release]:
         if self._local(place):
-            return summarise(self._page(place, package).files(), package)
+            return summarise(self._page(place, package).files(""), package)
         key = f"{place.name} {package}"
         if data := cache.load_recent("releases", key, math.inf if self._access.offline else limits.LISTING_SECONDS):
             return msgspec.msgpack.decode(data, type=list[Release])
         if self._access.offline:
             raise NoVerdictError(f"the releases of {package} are not in the cache. Run once without --offline.")
-        releases = summarise(self._page(place, package).files(), package)
+        releases = summarise(self._page(place, package).files(""), package)
         cache.store_dated("releases", key, msgspec.msgpack.encode(releases))
         return releases
 
@@ -162,7 +162,9 @@ class Indexes:
                 names = os.listdir(path) if path.is_dir() else []
             except OSError as error:
                 raise NoVerdictError(f"cannot read {path}: {error.strerror}. Check the index settings.") from None
-            return pages.Page(f"{path.as_uri()}/", [pages.File(name, quote(os.fsencode(name))) for name in names])
+            return pages.Page(
+                f"{path.as_uri()}/", lambda part: [pages.File(n, quote(os.fsencode(n))) for n in names if part in n]
+            )
 
         client = self._client(package)
         from pincheck.net.client import StatusError, drain

@@ -1,8 +1,10 @@
 """The files that one index page lists, in the JSON or the HTML form of the simple API."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from html import unescape
+from typing import TypeVar
 from urllib.parse import unquote, urljoin
 
 import msgspec
@@ -10,6 +12,8 @@ from msgspec import Struct
 
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.text import decode
+
+T = TypeVar("T")
 
 ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
 
@@ -38,20 +42,15 @@ class _Meta(Struct, rename="kebab"):
 
 
 class _Project(Struct):
-    files: list[File]
+    files: list[msgspec.Raw]
     meta: _Meta = msgspec.field(default_factory=_Meta)
 
 
 class Page:
-    def __init__(self, url: str, files: list[File] | None = None, anchors: list[str] | None = None) -> None:
+    def __init__(self, url: str, files: Callable[[str], list[File]] = lambda _: []) -> None:
         self._url = url
-        self._files = files or []
-        self._anchors = anchors or []
-
-    def files(self, containing: str = "") -> list[File]:
-        """Pages list thousands of files, so only those that may be wanted are parsed."""
-        anchors = (_attributes(anchor) for anchor in self._anchors if containing in anchor)
-        return [file for file in self._files if containing in file.filename] + list(_linked(anchors))
+        self.files = files
+        """At least those whose names hold a text. Pages list thousands, so the others are not parsed."""
 
     def address(self, file: File) -> str:
         try:
@@ -62,18 +61,14 @@ class Page:
 
 def parse(data: bytes, url: str, name: str) -> Page:
     if data[:64].lstrip().startswith(b"{"):
-        try:
-            project = msgspec.json.decode(data, type=_Project, strict=False)
-        except (ValueError, RecursionError, msgspec.DecodeError) as error:
-            raise NoVerdictError(f"{name} sent a page that is no file list: {error}. Check its address.") from None
-        page, version = Page(url, project.files), project.meta.api_version
+        project = _decoded(data, _Project, name)
+        page, version = Page(url, partial(_listed, list(map(bytes, project.files)), name)), project.meta.api_version
     else:
         text = decode(data)
         tags = _TAG.findall(text)
         base = next((_attributes(rest).get("href", "") for tag, rest in tags if tag.lower() == "base"), "")
-        page = Page(
-            Page(url).address(File("the page", base)), anchors=[rest for tag, rest in tags if tag in ("a", "A")]
-        )
+        anchors = [rest for tag, rest in tags if tag in ("a", "A")]
+        page = Page(Page(url).address(File("the page", base)), lambda containing: list(_linked(anchors, containing)))
         declared = re.search(r"""repository-version["']\s+content=["']([\d.]+)""", text[:4096])
         version = declared[1] if declared else "1.0"
     if version.partition(".")[0] != "1":
@@ -81,12 +76,25 @@ def parse(data: bytes, url: str, name: str) -> Page:
     return page
 
 
+def _decoded(data: bytes, shape: type[T], name: str) -> T:
+    try:
+        return msgspec.json.decode(data, type=shape, strict=False)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise NoVerdictError(f"{name} sent a page that is no file list: {error}. Check its address.") from None
+
+
+def _listed(entries: list[bytes], name: str, containing: str) -> list[File]:
+    needle = containing.encode()
+    files = _decoded(b"[%s]" % b",".join([entry for entry in entries if needle in entry]), list[File], name)
+    return [file for file in files if containing in file.filename]
+
+
 def _attributes(text: str) -> dict[str, str]:
     return {name.lower(): unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(text)}
 
 
-def _linked(anchors: Iterator[dict[str, str]]) -> Iterator[File]:
-    for anchor in anchors:
+def _linked(anchors: list[str], containing: str) -> Iterator[File]:
+    for anchor in (_attributes(each) for each in anchors if containing in each):
         url, _, fragment = anchor.get("href", "").partition("#")
         algorithm, _, digest = fragment.partition("&")[0].partition("=")
         yield File(

@@ -17,7 +17,7 @@ from pincheck.flow.memo import LEDGER
 from pincheck.flow.modules import Module
 from pincheck.flow.namespace import Namespace
 from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing, Native, Partial, Type, Unread, core
-from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
+from pincheck.flow.values import UNKNOWN, External, Union, Unknown, Value, force, present
 from pincheck.python import nodes
 from pincheck.python.origins import Locals
 from pincheck.python.walk import dotted, last_name
@@ -241,6 +241,8 @@ def _may_reach_package(callee: Value) -> bool:
     """Whether it is a package's, or can hand its arguments to something that is."""
     if isinstance(callee, (External, Unknown, Method)):
         return bool(callee.package) and not isinstance(callee, Missing)
+    if isinstance(callee, Union):
+        return bool(callee.package) or any(map(_may_reach_package, present(callee)))
     inner = core(callee)
     return not isinstance(inner, Function) or bool(inner.package) or inner.has_stars
 

@@ -6,6 +6,8 @@ import pytest
 
 import pincheck
 from pincheck.cli import main
+from pincheck.model.shipped import shipped_rules
+from pincheck.rules.reading import read_rules
 from tests.support.rules import expect, manifest, rule_file
 
 XIO = "rocm-xio @ git+https://example.org/rocm-xio.git@"
@@ -72,3 +74,8 @@ def test_no_other_revision_is_taken_for_a_known_one(project, revision):
     project.write(manifest(XIO + revision, ()) | {"app.py": CALLER})
     with pytest.raises(pincheck.NoVerdictError, match="not in the cache"):
         pincheck.check(project.root, offline=True)
+
+
+@pytest.mark.parametrize("path", sorted(shipped_rules().glob("*.toml")), ids=lambda path: path.name)
+def test_a_shipped_file_is_valid_since_runs_trust_it(path):
+    assert read_rules(path.name, path.read_bytes()).package

@@ -189,7 +189,7 @@ HTML = b"""<BASE href="/x/"><!-- <a href="old.whl"> --><A data-requires-python="
 
 def test_html_as_servers_write_it():
     page = pages.parse(HTML, "https://example.org/simple/a/", "index")
-    first, second = page.files()
+    first, second = page.files("")
     assert (first.filename, first.digests, first.requires_python) == ("a-1+cpu.zip", ["sha256:ab"], ">=3.9")
     assert (first.yanked, second.yanked) == (True, False)
     assert page.address(first) == "https://example.org/x/a-1%2Bcpu.zip?x=1&y=2"
