@@ -204,7 +204,7 @@ def test_mangled_pages_give_files_or_a_message(page):
             parsed = pages.parse(
                 page[:at] + rng.randbytes(1) + page[at + rng.randrange(9) :], "https://example.org", ""
             )
-            outcomes.add(len([parsed.address(file) for file in parsed.files()]))
+            outcomes.add(len([parsed.address(file) for file in parsed.files("")]))
         except NoVerdictError:
             outcomes.add(None)
     assert len(outcomes) > 1
