@@ -71,7 +71,7 @@ def find(receiver: Value, name: str) -> Member:
     if isinstance(receiver, Instance):
         if receiver.memo is None:
             receiver.memo = {}
-        return remember(receiver.memo, name, lambda: _of_instance(receiver, name), Member(CYCLE), unless_cyclic=True)
+        return remember(receiver.memo, name, lambda: _of_instance(receiver, name), Member(CYCLE))
     if isinstance(receiver, External):
         return Member(intrinsics.external(receiver, name))
     if isinstance(receiver, Unknown):
@@ -80,11 +80,7 @@ def find(receiver: Value, name: str) -> Member:
     if isinstance(receiver, (Type, Subclass)):
         cls = receiver.cls if isinstance(receiver, Subclass) else receiver
         return remember(
-            cls.memo,
-            ("attribute", name, cls is receiver),
-            lambda: _of_class(receiver, cls, name),
-            Member(CYCLE),
-            unless_cyclic=True,
+            cls.memo, ("attribute", name, cls is receiver), lambda: _of_class(receiver, cls, name), Member(CYCLE)
         )
     if isinstance(receiver, Union):
         return _of_union(receiver, name)

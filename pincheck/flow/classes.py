@@ -181,6 +181,13 @@ def is_interface(cls: Value) -> bool:
     return remember(cls.memo, "interface", compute, False)
 
 
+def is_for_types(cls: Value) -> bool:
+    """Whether a stub made it up, to tell apart objects that are of one class when they run."""
+    if not (isinstance(cls, Class) and cls.file.is_stub):
+        return False
+    return cls.node.name.startswith("_") or any(last_name(mark) == "type_check_only" for mark in cls.node.decorators)
+
+
 def is_enum(cls: Type) -> bool:
     return any(isinstance(entry, External) and entry.symbol.startswith("enum.") for entry in order(cls))
 
@@ -191,7 +198,7 @@ def metaclass_of(cls: Type) -> Value | None:
 
 def lookup(cls: Type, name: str, after: Type | None = None) -> tuple[Value, Value] | None:
     """The first class that binds the name, with the value. A base that cannot be read might be the one."""
-    return remember(cls.memo, (name, after), lambda: _lookup(cls, name, after), _NOT_KNOWN, unless_cyclic=True)
+    return remember(cls.memo, (name, after), lambda: _lookup(cls, name, after), _NOT_KNOWN)
 
 
 def _lookup(cls: Type, name: str, after: Type | None) -> tuple[Value, Value] | None:

@@ -206,11 +206,9 @@ def _callable(call: Invocation) -> Value:
 
 def _type(call: Invocation) -> Value:
     value = call.at(0)
-    return (
-        (value.cls if value.exact else Subclass(value.cls))
-        if isinstance(value, Instance) and len(call.arguments.values) == 1
-        else UNKNOWN
-    )
+    if not isinstance(value, Instance) or len(call.arguments.values) != 1 or classes.is_for_types(value.cls):
+        return UNKNOWN
+    return value.cls if value.exact else Subclass(value.cls)
 
 
 def _descriptor(call: Invocation) -> Value:

@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Callable, Hashable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from hashlib import blake2s
 from typing import Any, TypeVar
 
@@ -16,9 +16,7 @@ SEARCHED = "?"
 CALLED = "("
 """Stands for a path in the ledger, where what was read is who calls a name."""
 
-_DEEPEST = 120
-_MANY_CYCLES = 16
-_BUSY = object()
+DEEPEST = 300
 _IMPORT_BITS = 1 << 9
 _NAME_BITS = 7 << 10
 _COMMON, _RARE = 4, 8
@@ -29,16 +27,39 @@ class Ledger:
     def __init__(self) -> None:
         self.mask = 0
         """A Bloom filter of what was read, so that passing on what a remembered answer read is one `or`."""
-        self.cycles = 0
-        self.provisional: list[tuple[Memo, Hashable]] = []
-        """Answers from inside a tangle of cycles, kept until the outermost question ends, lest each path be walked."""
-        self.nesting = 0
-        self.waiting = 0
+        self.depth = 0
+        """How many questions are being worked out, one inside the other."""
+        self.cycles: list[tuple[int, list[Callable[[], object]]]] = []
+        """The depth of each open question that was asked again, with how to forget the answers that rest on that."""
         self.specialised = 0
         """How many calls are being evaluated for their own arguments, which nothing remembers."""
 
     def note(self, path: str, name: str) -> None:
         self.mask |= name_bits(path, name)
+
+    def meet(self, depth: int) -> None:
+        """The question at this depth is needed before it has its answer."""
+        self.cycles.append((depth, []))
+
+    def lean(self) -> None:
+        """A provisional answer is used."""
+        self.meet(min(depth for depth, _ in self.cycles))
+
+    def close(self, first: int, forget: Callable[[], object]) -> bool:
+        """Ends a question that met the cycles from `first` on, and says whether its answer is only provisional.
+
+        Such an answer serves until the question that it leans on ends, lest each path through a tangle be walked. If it
+        lasted, verdicts would depend on which statement had come first.
+        """
+        depth = min(each for each, _ in self.cycles[first:])
+        forgets = [each for _, listed in self.cycles[first:] for each in listed]
+        del self.cycles[first:]
+        if is_provisional := depth <= self.depth:
+            self.cycles.append((depth, [*forgets, forget]))
+        else:
+            for each in forgets:
+                each()
+        return is_provisional
 
 
 LEDGER = Ledger()
@@ -74,22 +95,22 @@ def _bits(text: str, first: int, count: int, hashes: int) -> int:
     return sum({1 << first + place % count for place in places})
 
 
-def remember(memo: Memo, key: Hashable, compute: Callable[[], T], busy: T, *, unless_cyclic: bool = False) -> T:
+def remember(memo: Memo, key: Hashable, compute: Callable[[], T], busy: T) -> T:
     """`busy` answers a question that is asked while it is being worked out."""
     entry, ledger = memo.get(key), LEDGER
-    if entry is not None and entry is not _BUSY:
+    if type(entry) is tuple:
         if entry[1]:
             ledger.mask |= entry[1]
-        if len(entry) > 2:
-            ledger.cycles += 1
+        if entry[2]:
+            ledger.lean()
         answer: T = entry[0]
         return answer
-    if entry is _BUSY or ledger.nesting > _DEEPEST:
-        ledger.cycles += 1
+    if entry or ledger.depth > DEEPEST:
+        ledger.meet(entry or 1)
         return busy
-    outer, specialised, cycles = ledger.mask, ledger.specialised, ledger.cycles
-    memo[key], ledger.mask, ledger.specialised = _BUSY, 0, 0
-    ledger.nesting += 1
+    outer, specialised, first = ledger.mask, ledger.specialised, len(ledger.cycles)
+    ledger.depth += 1
+    memo[key], ledger.mask, ledger.specialised = ledger.depth, 0, 0
     try:
         answer = compute()
     finally:
@@ -97,13 +118,7 @@ def remember(memo: Memo, key: Hashable, compute: Callable[[], T], busy: T, *, un
         mask, ledger.specialised = ledger.mask, specialised
         if outer:
             ledger.mask = outer | mask if mask else outer
-        ledger.nesting -= 1
-        while ledger.provisional and not ledger.nesting:
-            holder, held = ledger.provisional.pop()
-            del holder[held]
-    if not (unless_cyclic and ledger.cycles != cycles):
-        memo[key] = answer, mask
-    elif ledger.nesting and ledger.cycles - cycles > _MANY_CYCLES:
-        memo[key] = answer, mask, "provisional"
-        ledger.provisional.append((memo, key))
+        ledger.depth -= 1
+        is_provisional = len(ledger.cycles) > first and ledger.close(first, partial(memo.pop, key, None))
+    memo[key] = answer, mask, is_provisional
     return answer

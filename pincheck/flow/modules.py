@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pincheck.api.sites import STAR
 from pincheck.api.world import Location
-from pincheck.flow import bodies, calls, containers, declared, imports, namespace, operators
+from pincheck.flow import bodies, calls, classes, containers, declared, imports, namespace, operators
 from pincheck.flow.memo import LEDGER, Memo, remember
 from pincheck.flow.objects import Arguments, Instance, Member, Missing, Unread
 from pincheck.flow.trace import Raises, Trace
@@ -29,7 +29,7 @@ from pincheck.flow.values import (
 )
 from pincheck.model.definition import Declarations
 from pincheck.model.memo import once
-from pincheck.python.nodes import Import
+from pincheck.python.nodes import Assign, Import, Name
 
 if TYPE_CHECKING:
     from pincheck.flow.session import Session
@@ -132,11 +132,11 @@ class Module(Value):
         return found
 
     def member(self, name: str) -> Member:
-        return remember(self.memo, name, lambda: self._member(name), Member(CYCLE), unless_cyclic=True)
+        return remember(self.memo, name, lambda: self._member(name), Member(CYCLE))
 
     def _member(self, name: str) -> Member:
-        cycles = LEDGER.cycles
-        value = self.variable(self.source, name) if self.source else None
+        cycles = len(LEDGER.cycles)
+        value = self._for_types(name) or (self.variable(self.source, name) if self.source else None)
         if value is None and self.package and self.source and f"({name} :=".encode() in self.source.file.data:
             value = UNKNOWN
         if value is None and self.declarations:
@@ -146,7 +146,7 @@ class Module(Value):
         deprecation = ""
         if value is None:
             value, deprecation = self._indirect(name)
-            if isinstance(value, Missing) and LEDGER.cycles != cycles:
+            if isinstance(value, Missing) and len(LEDGER.cycles) > cycles:
                 value = CYCLE
         if not isinstance(value, (Missing, Unread)):
             found = value
@@ -156,6 +156,15 @@ class Module(Value):
                 else found
             )
         return Member(value, self.package, f"{self.symbol}.{name}", self, deprecation)
+
+    def _for_types(self, name: str) -> Value | None:
+        """A stub's own class, which the source binds to another only so that annotations can name it."""
+        sites = self.source.sites.get(name, ()) if self.source and self.location.stub else ()
+        node = sites[-1].statement if sites else None
+        if not (type(node) is Assign and type(node.value) is Name and self.stub):
+            return None
+        found = force(self.stub.lookup(name) or UNKNOWN)
+        return found if classes.is_for_types(found) else None
 
     def _refined(self, name: str, value: Value, how: Settle) -> Value:
         value = how(value)

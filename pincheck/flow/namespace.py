@@ -123,9 +123,7 @@ class Namespace:
                 return None
             if not sites[-1].route and position > sites[-1].statement.start:
                 position = END  # All that read it after its last plain binding share one answer.
-        found = remember(
-            self.memo, (name, position, typing), lambda: self._lookup(name, position, typing), CYCLE, unless_cyclic=True
-        )
+        found = remember(self.memo, (name, position, typing), lambda: self._lookup(name, position, typing), CYCLE)
         return None if found is _ABSENT else found
 
     def _lookup(self, name: str, position: int, typing: bool) -> Value:

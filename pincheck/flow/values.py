@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, final
 
-from pincheck.flow.memo import LEDGER
+from pincheck.flow.memo import DEEPEST, LEDGER
 
 _MOST_ALTERNATIVES = 8
-_LONGEST_CHAIN = 250
 
 
 class Value:
@@ -112,6 +111,8 @@ class Union(Value):
 
 
 Settle = Callable[[Value], Value]
+_State = Value | int | tuple[Value] | None
+"""An answer, the depth at which it is being worked out, a provisional answer, or nothing yet."""
 
 
 class Lazy(Value):
@@ -121,40 +122,51 @@ class Lazy(Value):
 
     def __init__(self, compute: Callable[[Settle], Value], forced: Value | None = None) -> None:
         self._compute = compute
-        self._forced = forced
-        self._peeked: Value | None = None
+        self._forced: _State = forced
+        self._peeked: _State = None
         self._mask = 0
 
     def settle(self, how: Settle) -> Value:
-        value, ledger = self._forced if how is force else self._peeked, LEDGER
-        if value is not None:
+        state, ledger = self._forced if how is force else self._peeked, LEDGER
+        if state is not None:
             if self._mask:
                 ledger.mask |= self._mask
-            return value
-        if ledger.waiting > _LONGEST_CHAIN:
-            ledger.cycles += 1
-            return CYCLE
-        outer, ledger.mask = ledger.mask, 0
-        ledger.waiting += 1
+            return state if isinstance(state, Value) else _unfinished(state)
+        if ledger.depth > DEEPEST:
+            return _unfinished(1)
+        outer, ledger.mask, first = ledger.mask, 0, len(ledger.cycles)
+        ledger.depth += 1
         if how is force:
-            self._forced = CYCLE
+            self._forced = ledger.depth
         else:
-            self._peeked = CYCLE
+            self._peeked = ledger.depth
         try:
             value = self._compute(how)
-            if isinstance(value, Lazy):
-                value = value.settle(how)
+            state = value = value.settle(how) if isinstance(value, Lazy) else value
         finally:
+            ledger.depth -= 1
+            if len(ledger.cycles) > first and ledger.close(first, partial(self._forget, how)) and state:
+                state = (value,)
             if how is force:
-                self._forced = value
+                self._forced = state
             else:
-                self._peeked = value
-            ledger.waiting -= 1
+                self._peeked = state
             if mask := ledger.mask:
                 self._mask = self._mask | mask if self._mask else mask
             if outer:
                 ledger.mask = outer | mask if mask else outer
         return value
+
+    def _forget(self, how: Settle) -> None:
+        setattr(self, "_forced" if how is force else "_peeked", None)
+
+
+def _unfinished(state: int | tuple[Value]) -> Value:
+    if isinstance(state, int):
+        LEDGER.meet(state)
+        return CYCLE
+    LEDGER.lean()
+    return state[0]
 
 
 @final

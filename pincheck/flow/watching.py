@@ -52,10 +52,10 @@ def shared(
             LEDGER.mask |= found[1]
             return found[0]
     looks: dict[Look, Hashable] = {}
-    outer, LEDGER.mask = LEDGER.mask, 0
+    outer, LEDGER.mask, cycles = LEDGER.mask, 0, len(LEDGER.cycles)
     try:
         answer = compute([Watched(index, value, looks) for index, value in enumerate(values)])
-        if is_final(answer):
+        if len(LEDGER.cycles) == cycles and is_final(answer):
             known.setdefault(tuple(looks), {})[tuple(looks.values())] = answer, LEDGER.mask
     finally:
         LEDGER.mask |= outer
