@@ -58,7 +58,7 @@ class World:
         return _locate(name, _places(stdlib.provider(), name))
 
     def child(self, parent: Location, name: str) -> Location | None:
-        return _locate(f"{parent.name}.{name}", [(p, _join(folder, name)) for p, folder in parent.folders])
+        return _locate(f"{parent.name}.{name}".lstrip("."), [(p, _join(folder, name)) for p, folder in parent.folders])
 
     def beside(self, path: str, name: str) -> Location | None:
         """A module of the project that a script or a test reaches because its own folder is on `sys.path`."""
