@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from pincheck.flow.memo import LEDGER, Memo
@@ -45,18 +46,22 @@ def shared(
     is_final: Callable[[T], bool],
 ) -> T:
     """`is_final` says that an answer holds no argument that it has yet to look at."""
-    known: dict[tuple[Look, ...], dict[Hashable, tuple[T, int]]] = memo.setdefault(key, {})
+    known: dict[tuple[Look, ...], dict[Hashable, tuple[T, int, bool]]] = memo.setdefault(key, {})
     for looked, answers in list(known.items()):
         found = answers.get(tuple([_kind(_plain(how(values[index]))) for index, how in looked]))
         if found is not None:
             LEDGER.mask |= found[1]
+            if found[2]:
+                LEDGER.lean()
             return found[0]
     looks: dict[Look, Hashable] = {}
     outer, LEDGER.mask, cycles = LEDGER.mask, 0, len(LEDGER.cycles)
     try:
         answer = compute([Watched(index, value, looks) for index, value in enumerate(values)])
-        if len(LEDGER.cycles) == cycles and is_final(answer):
-            known.setdefault(tuple(looks), {})[tuple(looks.values())] = answer, LEDGER.mask
+        if is_final(answer):
+            answers, kinds = known.setdefault(tuple(looks), {}), tuple(looks.values())
+            is_provisional = len(LEDGER.cycles) > cycles and LEDGER.close(cycles, partial(answers.pop, kinds, None))
+            answers[kinds] = answer, LEDGER.mask, is_provisional
     finally:
         LEDGER.mask |= outer
     return answer
