@@ -17,6 +17,8 @@ CALLED = "("
 """Stands for a path in the ledger, where what was read is who calls a name."""
 
 DEEPEST = 300
+_LARGEST_TANGLE = 128
+"""Past this many, provisional answers are kept, since working each out afresh would cost their square."""
 _IMPORT_BITS = 1 << 9
 _NAME_BITS = 7 << 10
 _COMMON, _RARE = 4, 8
@@ -43,7 +45,8 @@ class Ledger:
 
     def lean(self) -> None:
         """A provisional answer is used."""
-        self.meet(min(depth for depth, _ in self.cycles))
+        if self.cycles:
+            self.meet(min(depth for depth, _ in self.cycles))
 
     def close(self, first: int, forget: Callable[[], object]) -> bool:
         """Ends a question that met the cycles from `first` on, and says whether its answer is only provisional.
@@ -52,11 +55,11 @@ class Ledger:
         lasted, verdicts would depend on which statement had come first.
         """
         depth = min(each for each, _ in self.cycles[first:])
-        forgets = [each for _, listed in self.cycles[first:] for each in listed]
+        forgets = [each for _, listed in self.cycles[first:] for each in listed][: _LARGEST_TANGLE + 1]
         del self.cycles[first:]
         if is_provisional := depth <= self.depth:
             self.cycles.append((depth, [*forgets, forget]))
-        else:
+        elif len(forgets) <= _LARGEST_TANGLE:
             for each in forgets:
                 each()
         return is_provisional

@@ -36,6 +36,11 @@ def _modules(link, size, closed=False):
     return _case("", f"from dep.m{size} import *\nget(1)", {f"both/dep/m{n}.py": text for n, text in enumerate(texts)})
 
 
+def _tangle(head, link, size):
+    """`link` is written for each number `n`, with two others from all over as `a` and `b`."""
+    return _case("", "\n".join([head, *(link.format(n=n, a=n * 7 % size, b=(n * 3 + 1) % size) for n in range(size))]))
+
+
 _STARS = "(*args, **kwargs)"
 _CHAINS = {
     "aliases": partial(_in_dependency, "x0 = put", "x{n} = x{m}", "dep.x{n}(1)"),
@@ -64,6 +69,12 @@ _CHAINS = {
 SHAPES = {
     **_CHAINS,
     **{f"a cycle of {name}": partial(make, closed=True) for name, make in _CHAINS.items()},
+    "a tangle of calls": partial(_tangle, "", "def f{n}(x):\n    return f{a}(x) or f{b}(x) or dep.put\nf{n}(1)(1)"),
+    "a tangle of attributes": partial(
+        _tangle,
+        "class C:",
+        "    def f{n}(self):\n        self.x{n} = self.x{a} or self.x{b} or dep.put\n        self.x{n}(1)",
+    ),
     "locals": partial(_in_function, "x{n} = x{m}"),
     "branches": partial(_in_function, "if flag:\n    x{n} = x{m}\nelse:\n    x{n} = [x{m}][0]"),
     "doubling tuples": partial(_in_function, "x{n} = (x{m}, x{m})\nif x{n} == (): pass"),
