@@ -107,6 +107,17 @@ def changes(then: Use, now: Use, *, is_recent: bool) -> tuple[Finding | None, Fi
     return lasting or (name_deprecated.check(then, now) if is_recent else None), as_written
 
 
+def rehearse(use: Use) -> bool:
+    """Read all that comparing a use would, which the ledger then holds. False if that takes a search of a package."""
+    if isinstance(use, Override) and use.function.signature != use.base.signature:
+        return False
+    if isinstance(use, Invocation) and any(argument_ignored.is_out_of_sight(use, slot) for slot in use.slots):
+        return False
+    if not (use.unchecked or objection_to(use)):
+        changes(use, use, is_recent=True)
+    return True
+
+
 def is_lost(then: Use, now: Use) -> bool:
     """Whether a call that was checked is now out of sight because its callee cannot be read."""
     if (

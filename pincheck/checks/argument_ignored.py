@@ -33,6 +33,11 @@ def ignored_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, str]]:
     ]
 
 
+def is_out_of_sight(use: Invocation, slot: Slot) -> bool:
+    """Whether only a search of the package can tell if a keyword is used."""
+    return bool(slot.keyword) and not slot.places and "read" not in use.trace.fates.get(slot.index, ())
+
+
 def _is_ignored(use: Invocation, slot: Slot) -> bool:
     fates = use.trace.fates.get(slot.index, set())
     if slot.index in use.trace.swallowed and "read" not in fates and slot.index not in use.trace.handed_on:

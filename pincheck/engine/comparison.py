@@ -11,26 +11,23 @@ from pincheck import cache
 from pincheck.checks._changes import changes_of, touches
 from pincheck.engine.course import Course
 from pincheck.engine.describe import alone, public_names
-from pincheck.engine.reach import uses_of
+from pincheck.engine.reach import Contact, contacts
 from pincheck.engine.search import turn
 from pincheck.engine.shelf import Revision
 from pincheck.engine.workers import room
 from pincheck.engine.workspace import Workspace
 from pincheck.flow.session import Session
 from pincheck.flow.trace import Place
-from pincheck.model.binding import Shape
 from pincheck.model.change import EFFECTS, Change, Comparison
 from pincheck.model.definition import Definition
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.options import Access, Options, Settings
 from pincheck.model.pin import Pin
-from pincheck.model.span import Span
 from pincheck.pins.address import repository_of
 from pincheck.pins.layout import USUAL_FILES
 from pincheck.pins.requirement import parse_requirement
 from pincheck.uses.defaults import differ
 from pincheck.uses.definitions import definition_of, definitions_below, parameter_of, value_of
-from pincheck.uses.use import Invocation, Use
 
 
 def compare(
@@ -44,7 +41,7 @@ def compare(
     workspace = Workspace(root, settings, Options(access))
     old, new = (_Api(workspace, parse_requirement(text)) for text in requirements)
     progress(f"comparing {old.pin.package} {old.pin.label} and {new.pin.label}")
-    uses = uses_of(workspace, old.pin) if any((root / name).exists() for name in USUAL_FILES) else []
+    uses = contacts(workspace, old.pin) if any((root / name).exists() for name in USUAL_FILES) else []
     changes = _changes(old, new, uses)
     shown = [change for change in changes if change.places or everything or not uses]
     if shown and repository_of(old.pin) and repository_of(old.pin) == repository_of(new.pin):
@@ -57,7 +54,7 @@ def compare(
 def count_others(workspace: Workspace, old: Pin, new: Pin) -> int | None:
     """How many changes of a move touch no use in the project. None if that cannot be told."""
     try:
-        changes = _changes(_Api(workspace, old), _Api(workspace, new), uses_of(workspace, old))
+        changes = _changes(_Api(workspace, old), _Api(workspace, new), contacts(workspace, old))
     except NoVerdictError:
         return None
     return sum(not change.places for change in changes)
@@ -91,13 +88,11 @@ def _changes_of(name: str, old: _Api, new: _Api, was: Definition | None, now: De
     )
 
 
-def _changes(old: _Api, new: _Api, uses: Sequence[Use]) -> list[Change]:
-    by_name: dict[str, list[tuple[Span, Shape | None]]] = {}
+def _changes(old: _Api, new: _Api, uses: Sequence[Contact]) -> list[Change]:
+    by_name: dict[str, list[Contact]] = {}
     for use in uses:
-        call = use if isinstance(use, Invocation) else None
-        target = call.target.callee.symbol if call and call.target else use.symbol
-        for name in {each.removesuffix(".__init__").removesuffix(".__new__") for each in (use.symbol, target) if each}:
-            by_name.setdefault(name, []).append((use.span, call.arguments.shape if call else None))
+        for name in sorted(use.names):
+            by_name.setdefault(name, []).append(use)
     with room():
         found = _public_changes(old, new)
         listed = {name for change in found for name in change.names}
@@ -105,7 +100,7 @@ def _changes(old: _Api, new: _Api, uses: Sequence[Use]) -> list[Change]:
         found = _merged([*found, *(change for name in used for change in _changes_of(name, old, new, None, None))])
     changes = []
     for change in found:
-        spans = {span for name in change.names for span, shape in by_name.get(name, ()) if touches(change, shape)}
+        spans = {use.span for name in change.names for use in by_name.get(name, ()) if touches(change, use.shape)}
         changes.append(replace(change, places=tuple(sorted(spans))))
     return sorted(changes, key=lambda change: (list(EFFECTS).index(change.how), change.names[0]))
 

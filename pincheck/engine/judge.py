@@ -11,6 +11,7 @@ from pincheck.checks._uses import Objection, signature_note
 from pincheck.engine.lineup import Lineup
 from pincheck.engine.outcome import Outcome, Suspect
 from pincheck.engine.plan import Contrast, Trial
+from pincheck.engine.surveys import Surveys
 from pincheck.flow.guards import catches
 from pincheck.flow.memo import LEDGER, import_bits
 from pincheck.flow.session import Session
@@ -20,7 +21,6 @@ from pincheck.model.report import Unchecked
 from pincheck.python.nodes import Call, Statement
 from pincheck.python.walk import last_name
 from pincheck.uses.loading import guarded_by_importers
-from pincheck.uses.survey import survey
 from pincheck.uses.use import Invocation, Key, Reference, Store, Unpacking, Use
 
 
@@ -30,43 +30,35 @@ class Then(Struct, frozen=True):
     use: Use
     package: str
     number: int
-    label: str
+    lineup: Lineup
+
+    @property
+    def label(self) -> str:
+        opened = self.lineup.opened(self.package)
+        return (short_revision(opened.resolved) if opened else "") or "the earlier pin"
 
 
 def judge(trials: Sequence[Trial], path: str, statement: Statement) -> Outcome:
-    surveys: dict[Session, dict[Key, Use]] = {}
-
-    def uses_in(session: Session) -> dict[Key, Use]:
-        if session not in surveys:
-            scope = session.module(session.world.of_file(path)).source
-            assert scope is not None
-            surveys[session] = survey(scope, statement)
-        return surveys[session]
-
-    outcome, first = Outcome(), trials[0].lineup
+    outcome, first, surveys = Outcome(), trials[0].lineup, Surveys(path, statement)
     for index, trial in enumerate(trials):
         if trial.own is not None and not _reaches(first, trial.own):
             continue
-        uses = uses_in(trial.lineup.session)
-        involved = (
-            {package for use in uses.values() for package in evidence.packages_of(use)} if trial.contrasts else set()
-        )
-        is_unclear = any(use.unchecked or evidence.is_missing(use) for use in uses.values())
-        wanted = (
-            c
-            for c in trial.contrasts
-            if not involved.isdisjoint(c.changed) or (is_unclear and _reaches(trial.lineup, c.changed))
-        )
-        contrasts = [(contrast, uses_in(contrast.lineup.session)) for contrast in wanted]
-        weigher = _Weigher(outcome, trial, index, uses_in)
+        uses = surveys.at(trial.lineup.session)
+        contrasts = surveys.contrasted(trial, _wanted(trial, uses.values())) if uses and trial.contrasts else []
+        weigher = _Weigher(outcome, trial, index, surveys.at)
         for key, use in uses.items():
-            thens = list(_thens(key, use, contrasts))
+            thens = list(_thens(key, use, contrasts)) if contrasts else []
             if trial.own is None or not evidence.packages_of(use).isdisjoint(trial.own) or thens:
                 weigher.weigh(use, thens)
         weigher.apply_rules()
-    for frame in {use.frame for uses in surveys.values() for use in uses.values()}:
-        frame.release()
+    surveys.release()
     return outcome
+
+
+def _wanted(trial: Trial, uses: Collection[Use]) -> Callable[[Contrast], bool]:
+    involved = {package for use in uses for package in evidence.packages_of(use)}
+    is_unclear = any(use.unchecked or evidence.is_missing(use) for use in uses)
+    return lambda c: not involved.isdisjoint(c.changed) or (is_unclear and _reaches(trial.lineup, c.changed))
 
 
 def _reaches(lineup: Lineup, packages: Collection[str]) -> bool:
@@ -77,16 +69,16 @@ def _reaches(lineup: Lineup, packages: Collection[str]) -> bool:
 
 
 def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]]) -> Iterator[Then]:
+    own, packages = sorted(evidence.packages_of(use)), dict[Use, list[str]]()
     for contrast, uses in contrasts:
         then = uses.get(key)
         if then is None or then.unchecked:
             then = evidence.by_symbol(use, contrast.lineup.session) or then
         if then is not None:
-            involved = [use.package, *sorted(evidence.packages_of(use) | evidence.packages_of(then))]
-            if package := next((package for package in involved if package in contrast.changed), ""):
-                opened = contrast.lineup.opened(package)
-                label = short_revision(opened.resolved) if opened else ""
-                yield Then(then, package, contrast.numbers[package], label or "the earlier pin")
+            if then not in packages:
+                packages[then] = [use.package, *(own if then is use else sorted({*own, *evidence.packages_of(then)}))]
+            if package := next((package for package in packages[then] if package in contrast.changed), ""):
+                yield Then(then, package, contrast.numbers[package], contrast.lineup)
 
 
 class _Weigher:
@@ -106,7 +98,11 @@ class _Weigher:
     def weigh(self, use: Use, thens: list[Then]) -> None:
         reason = use.unchecked
         objection = None if reason else evidence.objection_to(use)
-        sound = [then for then in thens if not then.use.unchecked and not evidence.objection_to(then.use)]
+        is_sound = {use: not (reason or objection)}
+        for then in thens:
+            if then.use not in is_sound:
+                is_sound[then.use] = not (then.use.unchecked or evidence.objection_to(then.use))
+        sound = [then for then in thens if is_sound[then.use]]
         if objection is not None:
             reason = self._object(use, objection, sound)
         elif reason:
@@ -152,11 +148,14 @@ class _Weigher:
         crossed = arguments_crossed.check(use) if isinstance(use, Invocation) else None
         settled = self._placed(crossed) if crossed else None
         findings: dict[int, Finding] = {}
-        for then in sound:
+        changes: dict[tuple[Use, bool], tuple[Finding | None, Finding | None]] = {}
+        for then in (then for then in sound if then.use is not use):
             is_recent = bool(then.number) and self._trial.subjects[then.package].is_recent(then.number)
             is_newest = self._trial.lineup.revisions[then.package].end == "newest"
             if then.number or is_newest or evidence.is_ignored(then.use, use):
-                lasting, as_written = evidence.changes(then.use, use, is_recent=is_recent)
+                if (then.use, is_recent) not in changes:
+                    changes[then.use, is_recent] = evidence.changes(then.use, use, is_recent=is_recent)
+                lasting, as_written = changes[then.use, is_recent]
                 if as_written and then.number and not (settled and settled.severity == "error" != as_written.severity):
                     findings[then.number] = self._placed(_with_port(_dated(as_written, then), [then], use, sound))
                 if (change := lasting or (None if then.number else as_written)) and not (

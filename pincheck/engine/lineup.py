@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pincheck.api.provider import Provider
 from pincheck.engine.shelf import Opened, Revision, Shelf
+from pincheck.engine.steps import Steps
 from pincheck.model.errors import NoVerdictError
 from pincheck.settings.names import normalised
 
@@ -24,6 +25,8 @@ class Lineup:
         """The other revisions of each package that this one is compared with."""
         self.earlier: Collection[str] = ()
         """The packages that are at an earlier pin here."""
+        self.steps: Steps | None = None
+        """What differs between it and the other lineups of its trial."""
         self.problems: dict[str, str] = {}
         self.adopted: list[str] = []
         """The imports that only another revision of their package provides."""
@@ -34,7 +37,7 @@ class Lineup:
         from pincheck.engine.watched import WatchedWorld
         from pincheck.flow.session import Session
 
-        return Session(WatchedWorld(self.project, self, self.shelf.python), frozenset(self.others))
+        return Session(WatchedWorld(self.project, self, self.shelf.python), frozenset(self.others), self.steps)
 
     def opened(self, package: str) -> Opened | None:
         """Only if something has asked for it."""

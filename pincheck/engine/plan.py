@@ -8,6 +8,7 @@ from msgspec import Struct
 from pincheck.api.provider import Provider
 from pincheck.engine.lineup import Lineup
 from pincheck.engine.shelf import Revision, Shelf
+from pincheck.engine.steps import Steps
 from pincheck.history.timeline import Move, is_same
 from pincheck.model.pin import Pin
 
@@ -99,6 +100,10 @@ def _trials(
         then = lineup({package: earlier[package][n - 1] for package, n in numbers.items()})
         then.earlier = numbers
         contrasts.append(Contrast(then, numbers, [package for package, n in numbers.items() if n == number]))
+    chain = [now, *(contrast.lineup for contrast in contrasts)]
+    steps = Steps(shelf, [each.revisions for each in chain])
+    for each in chain:
+        each.steps = steps
     ends = dict.fromkeys(floors, 0)
     trials = [Trial(now, chosen, [*contrasts, *[Contrast(floor, ends, ends)] * bool(ends)], None if is_first else own)]
     return trials + [Trial(floor, chosen, [Contrast(now, ends, ends)], ends)] * bool(ends)

@@ -71,7 +71,8 @@ def _spread(work: Callable[[Sequence[str]], T], batches: list[list[str]], worker
     stretches = [deque(range(len(batches) * n // workers, len(batches) * (n + 1) // workers)) for n in range(workers)]
     busy: dict[Fork[T], tuple[deque[int], int]] = {}
     results: dict[int, T] = {}
-    share = max((_MEMORY - peak_memory()) // workers, _LEAST_SHARE)
+    # Workers end up with copies of most of this process's pages.
+    share = max((_MEMORY - 2 * peak_memory()) // workers, _LEAST_SHARE)
 
     def employ(fork: Fork[T], own: deque[int]) -> None:
         busy[fork] = own, own.popleft() if own else max(stretches, key=len).pop()

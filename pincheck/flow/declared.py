@@ -78,7 +78,7 @@ def _value(
 
     if definition.kind == "module":
         module = session.module(Location(symbol, provider, symbol, is_binary=True))
-        module.declarations = declarations
+        module.compiled = declarations
         return module
     if definition.kind in ("class", "enum"):
         return DeclaredClass(session, provider, declarations, symbol, definition)

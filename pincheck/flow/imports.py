@@ -149,6 +149,7 @@ def _might_have(module: modules.Module, name: str) -> bool:
     location = module.location
     if not location.source or module.provider.is_project or location.folders:
         return True
+    module.session.note(module.package, location.source)
     data = module.provider.file(location.source).data
     return name.encode() in data or b"import *" in data
 

@@ -43,6 +43,7 @@ from pincheck.flow.values import (
     peek,
     present,
 )
+from pincheck.settings.names import normalised
 
 if TYPE_CHECKING:
     from pincheck.flow.session import Session
@@ -276,7 +277,10 @@ def _version(call: Invocation) -> Value:
 
 def _installed_version(call: Invocation) -> Value:
     name = constant(peek(call.arguments.get(0)))
-    version = call.session.world.packages.version_of(name) if isinstance(name, str) else ""
+    if not isinstance(name, str):
+        return PROBE
+    call.session.note(normalised(name))
+    version = call.session.world.packages.version_of(name)
     return Const(version, True) if version else PROBE
 
 

@@ -19,6 +19,7 @@ CALLED = "("
 DEEPEST = 300
 _LARGEST_TANGLE = 128
 """Past this many, provisional answers are kept, since working each out afresh would cost their square."""
+_STEP_BITS = 1 << 8
 _IMPORT_BITS = 1 << 9
 _NAME_BITS = 7 << 10
 _COMMON, _RARE = 4, 8
@@ -68,10 +69,15 @@ class Ledger:
 LEDGER = Ledger()
 
 
+def step_bits(first: int, last: int) -> int:
+    """For reading what differs at these steps back through the earlier pins."""
+    return sum({1 << step % _STEP_BITS for step in range(first, last + 1)})
+
+
 @cache
 def import_bits(name: str) -> int:
     """For asking who provides a top-level name. These bits are low, which keeps the masks of dependencies small."""
-    return _bits(name, 0, _IMPORT_BITS, _COMMON)
+    return _bits(name, _STEP_BITS, _IMPORT_BITS, _COMMON)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -84,13 +90,13 @@ def global_bits(path: str, name: str, is_bound: bool) -> int:
 
 @lru_cache(maxsize=1 << 14)
 def _word_bits(word: str) -> int:
-    return _bits(word, _IMPORT_BITS, _NAME_BITS, _COMMON)
+    return _bits(word, _STEP_BITS + _IMPORT_BITS, _NAME_BITS, _COMMON)
 
 
 @lru_cache(maxsize=1 << 12)
 def name_bits(path: str, name: str) -> int:
     """For searching one of the project's files for a pattern. No name stands for the whole file."""
-    return _bits(f"{path}:{name}", _IMPORT_BITS, _NAME_BITS, _RARE)
+    return _bits(f"{path}:{name}", _STEP_BITS + _IMPORT_BITS, _NAME_BITS, _RARE)
 
 
 def _bits(text: str, first: int, count: int, hashes: int) -> int:

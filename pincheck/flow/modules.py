@@ -56,27 +56,42 @@ class Module(Value):
         self.session, self.location, self.provider = session, location, location.provider
         self.symbol, self.package = location.name, location.provider.package
         self.memo: Memo = {}
+        self._namespaces: dict[str, namespace.Namespace] = {}
 
-    @once
+    @property
     def source(self) -> namespace.Namespace | None:
         return self._namespace(self.location.source)
 
-    @once
+    @property
     def stub(self) -> namespace.Namespace | None:
         return self._namespace(self.location.stub)
 
     def _namespace(self, path: str) -> namespace.Namespace | None:
         if not path:
             return None
-        file = self.provider.file(path)
-        return namespace.Namespace(self, file, file.outline.statements)
+        if self.package:
+            self.session.note(self.package, path)
+        if path not in self._namespaces:
+            file = self.provider.file(path)
+            self._namespaces[path] = namespace.Namespace(self, file, file.outline.statements)
+        return self._namespaces[path]
+
+    @property
+    def declarations(self) -> Declarations | None:
+        if self._is_compiled:
+            self.session.note(self.package)
+        return self.compiled
 
     @once
-    def declarations(self) -> Declarations | None:
-        """Read for a wheel only if it has no stubs, since that takes the sdist."""
-        if self.location.source or (self.provider.is_built and self.session.trusts_stubs and self._is_stubbed()):
-            return None
-        return self.provider.compiled(self.symbol)
+    def compiled(self) -> Declarations | None:
+        return self.provider.compiled(self.symbol) if self._is_compiled else None
+
+    @once
+    def _is_compiled(self) -> bool:
+        """A wheel's compiled source is read only if it has no stubs, since that takes the sdist."""
+        return not (
+            self.location.source or (self.provider.is_built and self.session.trusts_stubs and self._is_stubbed())
+        )
 
     def _is_stubbed(self) -> bool:
         parts, paths = self.location.base.split("/"), self.provider.tree.paths()
@@ -97,6 +112,7 @@ class Module(Value):
                 return self.session.module(location)
             dotted = f"{self.symbol}.{name}"
             if not self.provider.is_built and (self.location.folders or self.declarations):
+                self.session.note(self.package)
                 found = self.provider.compiled(dotted)
                 if found and (definition := found.find(dotted)) and definition.kind == "module":
                     return self.session.module(
@@ -177,6 +193,7 @@ class Module(Value):
             ):
                 return Const(value.value, True)
             if name == "__version__":
+                self.session.note(self.package)
                 return Const(self.provider.version, True) if self.provider.version and self.provider.is_built else PROBE
             if isinstance(value, Items) and containers.constant(value) is not containers.OPAQUE:
                 return operators.as_probe(value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache, cached_property
+from typing import Protocol
 
 import tomli
 
@@ -16,9 +17,26 @@ from pincheck.flow.values import UNKNOWN, External, System, Value, force
 from pincheck.model.shipped import shipped_rules
 
 
+class Differences(Protocol):
+    """Each answer is the ledger's bits for the earlier pins at which something is otherwise."""
+
+    def of_file(self, package: str, path: str) -> int: ...
+
+    def of_package(self, package: str) -> int: ...
+
+    def reshaping(self, package: str) -> int: ...
+
+
 class Session:
-    def __init__(self, world: World, compared: frozenset[str] = frozenset(), *, trusts_stubs: bool = True) -> None:
-        self.world = world
+    def __init__(
+        self,
+        world: World,
+        compared: frozenset[str] = frozenset(),
+        differences: Differences | None = None,
+        *,
+        trusts_stubs: bool = True,
+    ) -> None:
+        self.world, self._differences = world, differences
         self.compared = compared
         """The packages that are read at more than one revision."""
         self.trusts_stubs = trusts_stubs
@@ -28,10 +46,18 @@ class Session:
 
     @cached_property
     def without_stubs(self) -> Session:
-        return Session(self.world, self.compared, trusts_stubs=False)
+        return Session(self.world, self.compared, self._differences, trusts_stubs=False)
+
+    def note(self, package: str, path: str = "") -> None:
+        """Record that a verdict rests on a file of a package, or with no path, on anything in it."""
+        if self._differences and package in self.compared:
+            known = self._differences
+            LEDGER.mask |= known.of_file(package, path) if path else known.of_package(package)
 
     def module(self, location: Location) -> modules.Module:
         key = location.provider, location.source or location.base
+        if self._differences and location.provider.package in self.compared:
+            LEDGER.mask |= self._differences.reshaping(location.provider.package)
         if key not in self._modules:
             self._modules[key] = modules.Module(self, location)
         return self._modules[key]

@@ -182,7 +182,7 @@ class Timeline:
 
 
 def _wants_more(pin: Pin, moves: list[Move], is_near: bool) -> bool:
-    return len(moves) < MOST_MOVES and (pin.kind in ("git", "archive") or is_near or not moves)
+    return len(moves) < MOST_MOVES if pin.kind in ("git", "archive") else is_near or not moves
 
 
 def _by_package(pins: Sequence[Pin]) -> dict[str, list[Pin]]:

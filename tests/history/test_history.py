@@ -160,9 +160,10 @@ def test_warnings_end_with_the_next_tag(project, upstream):
     assert story.commit().found() == []
 
 
-def test_a_version_pin_is_judged_by_the_moves_of_its_branch_and_by_its_latest(project, index):
+def test_a_version_pin_is_judged_by_the_moves_of_its_branch_and_by_its_latest(project, index, monkeypatch):
     for version, parameters in enumerate(("name, score", "score, name", "score, name, flags=0"), 1):
         index.add_wheel("dep", f"{version}.0", {"dep.py": f"def put({parameters}): ...\n"})
+    monkeypatch.setattr(timeline, "MOST_MOVES", 1)  # That limit is for commit pins.
     story = Story(project, project, {}).commit(code=caller(), files={"requirements.txt": "dep==1.0"})
     story.git("switch", "-qc", "upgrade")
     assert story.commit(files={"requirements.txt": "dep==2.0"}).found() == MOVED
