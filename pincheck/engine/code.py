@@ -15,8 +15,8 @@ from pincheck.model.report import Ignore
 from pincheck.model.text import decode
 from pincheck.model.tree import Tree
 from pincheck.pins.project import Project, project_of
+from pincheck.sources.kinds import CHECKED
 
-SUFFIXES = (".py", ".ipynb")
 _IMPORT = re.compile(rb"(?:^|[:;])[ \t]*(?:lazy +)?(?:from +([\w.]+) *import\b|import +([\w., ]+?) *(?:$|[#;\\]))")
 _BY_STRING = re.compile(rb"""(?:import_module|importorskip|__import__|patch|setattr)\(\s*(?:#.*\n\s*)?['"](\w+)""")
 _NOT_INSTALLED = ("tests", "test", "docs", "doc", "examples")
@@ -36,7 +36,7 @@ class Code:
         """`place` names the project on this machine, for the cache."""
         self.tree, self.place = tree, f"{place}/{project.root}"
         self.homes = [project.root, *(each.root for each in projects)]
-        sources = [path for path in tree.paths() if path.endswith(SUFFIXES)]
+        sources = [path for path in tree.paths() if path.endswith(CHECKED)]
         self.paths = (
             sources if len(projects) == 1 else [path for path in sources if project_of(path, projects) is project]
         )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from pincheck.flow import classes, containers, expressions, session
 from pincheck.flow.frame import Frame
 from pincheck.flow.memo import remember
@@ -13,6 +15,7 @@ from pincheck.python.walk import last_name, statements_in
 
 _DECORATED = ("dataclasses.dataclass", "attribute-class", "annotated-class")
 _NO_STYLE: tuple[str, dict[str, object]] = "", {}
+_EXTRAS = re.compile(r"""\bextra['"]?\s*[=:]\s*['"\w.]*?(allow|forbid|ignore)""")
 _FACTORIES = ("default_factory", "factory")
 
 
@@ -62,7 +65,10 @@ def constructor(cls: classes.Class) -> Value | None:
         return None
     found = fields(cls)
     parameters = sorted(found.values(), key=lambda parameter: parameter.kind)
-    if style == "model":
+    texts = [c.file.text(c.node) for c in classes.ancestors(cls) if _style(c)[0]] if style == "model" else []
+    is_plain = not any(word in text for text in texts for word in ("before", "pre=True", "alias_generator"))
+    extras = next((found[1] for text in texts if (found := _EXTRAS.search(text))), "ignore")
+    if style == "model" and not (is_plain and extras == "forbid" and not any("alias" in text for text in texts)):
         parameters.append(Parameter("extra", Kind.VAR_KEYWORD))
     owner = cls.package or next((c.package for c in classes.ancestors(cls)[1:] if c.package and _style(c)[0]), "")
     if owner:
@@ -82,12 +88,7 @@ def constructor(cls: classes.Class) -> Value | None:
         or containers.OPAQUE in options.values()
     ):
         native.doubt = "its fields are filled as it runs"
-    native.drops_extras = style == "model" and not any(
-        word in c.file.text(c.node)
-        for c in classes.ancestors(cls)
-        if _style(c)[0]
-        for word in ("allow", "before", "pre=True", "alias_generator")
-    )
+    native.drops_extras = style == "model" and is_plain and not any("allow" in text for text in texts)
     return native
 
 

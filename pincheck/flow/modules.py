@@ -199,7 +199,8 @@ class Module(Value):
                 return operators.as_probe(value)
             return PROBE if isinstance(value, (Unknown, Const, Items, Instance, Union)) else value
         is_proxy = isinstance(value, Instance) and value.exact and "Lazy" in value.cls.symbol.rpartition(".")[2]
-        if is_proxy and (child := self.submodule(name)) is not None:
+        # A name that leads back to itself is being imported while the package loads, which finds the submodule.
+        if (is_proxy or value is CYCLE) and (child := self.submodule(name)) is not None:
             return child
         if how is force and any(isinstance(member, Unknown) for member in members(value)):
             typed = self._typed(name)

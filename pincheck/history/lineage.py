@@ -7,7 +7,8 @@ from pincheck.history.matching import Pairs, pair, sources
 from pincheck.history.timeline import Timeline
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.tree import Tree
-from pincheck.python.file import SUFFIXES, PythonFile
+from pincheck.python.file import PythonFile
+from pincheck.sources.kinds import CHECKED
 
 WORKING_TREE = ""
 Names = frozenset[str]
@@ -106,7 +107,7 @@ class Lineage:
     def _changed_paths(self, parent: str, commit: str) -> list[str]:
         if (parent, commit) not in self._changed:
             paths = sorted({*self._tree(parent).paths(), *self._tree(commit).paths()})
-            differ = (p for p in paths if p.endswith(SUFFIXES) and self._digest(parent, p) != self._digest(commit, p))
+            differ = (p for p in paths if p.endswith(CHECKED) and self._digest(parent, p) != self._digest(commit, p))
             self._changed[parent, commit] = list(differ)
         return self._changed[parent, commit]
 

@@ -22,7 +22,6 @@ from pincheck.python.nodes import Block, ClassDef, Expression, FunctionDef, Head
 from pincheck.python.statements import Lowering
 from pincheck.python.walk import statements_in
 
-SUFFIXES = (".py", ".ipynb")
 MOST_WITH_SYNTAX = 2_000_000
 """The bytes of source whose syntax trees are kept at a time. The oldest go first."""
 _MOST_TREES = 500

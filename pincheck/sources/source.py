@@ -30,10 +30,3 @@ class Source(Struct, frozen=True, eq=False):
     """By top-level import name: the package's folders, or the module's files."""
     sdist: Callable[[], Tree | None] = _no_sdist
     """Finds the same release's sdist, if it has one."""
-
-    @property
-    def requires(self) -> tuple[str, ...]:
-        """What it depends on, as Requires-Dist writes that."""
-        from pincheck.sources.metadata import requirements
-
-        return requirements(self.tree)

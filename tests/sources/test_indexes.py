@@ -11,6 +11,7 @@ from pincheck.model.errors import NoVerdictError
 from pincheck.model.pin import Pin
 from pincheck.sources import pages
 from pincheck.sources.filenames import version_of
+from pincheck.sources.metadata import requirements
 from tests.support import archives
 from tests.support.repositories import write
 
@@ -29,7 +30,7 @@ def test_a_small_wheel_takes_two_requests_and_then_none(index, make_store, as_js
     index.add_wheel("tiny", "1.0.1", {INIT: "a = 2"})
     source = make_store().open(TINY)
     assert (source.version, source.origin, source.roots) == ("1.0.0", "wheel", {"tiny": ("tiny",)})
-    assert source.requires == ("other>=2",)
+    assert requirements(source.tree) == ("other>=2",)
     for store in (make_store(), make_store(offline=True)):
         assert store.open(TINY).tree.read("tiny/b.py") == b"b = 2"
     assert len(index.requests) == 2
@@ -42,6 +43,7 @@ def test_a_warm_open_loads_no_heavy_library(index, make_store, tmp_path):
 import sys, pathlib
 from pincheck.model.options import Access
 from pincheck.model.pin import Pin
+from pincheck.sources.metadata import requirements
 from pincheck.sources.store import Store
 Store(Access(), "3.11", pathlib.Path()).open(Pin("tiny", "version", "1.0")).tree.read("{INIT}")
 print({{"requests", "urllib3", "packaging", "distlib", "tarfile", "ssl"}} & set(sys.modules))"""
