@@ -68,7 +68,7 @@ def __getattr__(name: str) -> object:
     from importlib import import_module
 
     if name == "__version__":
-        return import_module("pincheck.model.version").version()
+        return import_module("pincheck.model.version").VERSION
     homes = {"Finding": "finding", "Report": "report", "NoVerdictError": "errors", "IncompleteError": "report"}
     if name not in homes:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

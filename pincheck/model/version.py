@@ -1,7 +1,3 @@
-"""Which release of pincheck this is."""
+"""Which release of pincheck this is. The build reads it from here."""
 
-
-def version() -> str:
-    from importlib import metadata
-
-    return metadata.version("pincheck")
+VERSION = "0.1.0"

@@ -7,7 +7,7 @@ from pincheck.checks import catalogue
 from pincheck.model.finding import Finding
 from pincheck.model.report import Report
 from pincheck.model.span import Span
-from pincheck.model.version import version
+from pincheck.model.version import VERSION
 from pincheck.reports.codes import sentence
 from pincheck.reports.identity import fingerprints
 from pincheck.reports.json import dump
@@ -29,7 +29,7 @@ def render(report: Report, view: View) -> str:
     ]
     notices = [("error", text) for text in report.problems] + [("note", text) for text in report.notes]
     run = {
-        "tool": {"driver": {"name": "pincheck", "version": version(), "rules": list(map(_rule, codes))}},
+        "tool": {"driver": {"name": "pincheck", "version": VERSION, "rules": list(map(_rule, codes))}},
         "invocations": [
             {
                 "executionSuccessful": not report.problems,

@@ -148,3 +148,14 @@ def test_a_tree_of_python_alone_has_nothing_compiled():
     assert not has_compiled_code(tree)
     assert compiled_module(tree, "pkg") is None
     assert not tree.fetched
+
+
+@pytest.mark.parametrize("body", ["    return größe", "    return f(\n1)", '    """Text\ndef not_one(a):\n"""'])
+def test_cython_bodies_are_passed_over_and_lines_stay(body):
+    text = (
+        f"\ndef first(größe,\n          b=(1, 2)):  # why\n{body}\n\ncpdef int second(int λ) except -1:\n    return λ\n"
+    )
+    module = compiled_module(MemoryTree({"fast.pyx": text.encode()}), "fast")
+    assert list(module.members("fast")) == ["first", "second"] and not module.is_open("fast")
+    assert module.find("fast.second").span.line == text[: text.index("cpdef")].count("\n") + 1
+    assert [p.name for p in module.find("fast.first").signatures[0].parameters] == ["größe", "b"]
