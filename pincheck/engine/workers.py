@@ -16,9 +16,9 @@ _BYTES_PER_WORKER = 150_000
 """Below this, another process costs more than it saves."""
 _MOST_WORKERS = 8
 _BATCHES_PER_WORKER = 32
-_MEMORY = 448 * MIB
+_MEMORY = 416 * MIB
 """The evaluator remembers all that it has met, so a worker that has used its share of this gives way to a fresh one."""
-_LEAST_SHARE = 96 * MIB
+_LEAST_SHARE = 80 * MIB
 _FRAMES = 6_000
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import mmap
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -69,10 +70,10 @@ class Download:
 
     def read(self, start: int, end: int) -> bytes:
         if isinstance(self._source, Path):
-            return self._mapped(self._source)[start:end]
+            return part_of(self._mapped(self._source), start, end)
         if self._whole is None and (part := self._request((start, end))) is not None:
             return part
-        return self.whole()[start:end]
+        return part_of(self.whole(), start, end)
 
     def _mapped(self, path: Path) -> Content:
         def load() -> Content:
@@ -139,6 +140,14 @@ def spool() -> IO[bytes]:
 def mapped(file: IO[bytes]) -> Content:
     """A map has no position, so threads and forked workers can share it."""
     return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.seek(0, io.SEEK_END) else b""
+
+
+def part_of(content: Content, start: int, end: int) -> bytes:
+    """A map's pages are then let go, or reading through it would hold as much memory as it is long."""
+    part = content[start:end]
+    if sys.platform == "linux" and isinstance(content, mmap.mmap):
+        content.madvise(mmap.MADV_DONTNEED)
+    return part
 
 
 def _range(span: tuple[int, int], total: int, sign: str) -> str:

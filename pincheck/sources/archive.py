@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 RAW = -1
 """The method of a member that has no zip header and no compression."""
 _REQUEST_SIZE = 8 * limits.MIB
-_BATCHES_IN_MEMORY = 256
+_BATCHES_IN_MEMORY = 48
 _MISSES_BEFORE_READING_AHEAD = 2
 _READ_AHEAD = 4 * limits.MIB
 """Or 4% of the archive, if that is more."""

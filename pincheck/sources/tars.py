@@ -8,7 +8,7 @@ from typing import IO, cast
 
 from pincheck.model import limits
 from pincheck.model.memo import Memo
-from pincheck.net.download import Content, Download, mapped, spool
+from pincheck.net.download import Content, Download, mapped, part_of, spool
 from pincheck.sources.archive import Member, Table, record_hash
 from pincheck.sources.members import DAMAGE, Reader, batched, damaged, inner_path, without_top_folder
 
@@ -26,7 +26,7 @@ class Tar:
         return self._memo.get("unpacked", self._unpack)[0]
 
     def read(self, start: int, end: int) -> bytes:
-        return self._memo.get("unpacked", self._unpack)[1][start:end]
+        return part_of(self._memo.get("unpacked", self._unpack)[1], start, end)
 
     def _unpack(self) -> tuple[Table, Content]:
         name, size = self._download.name, len(self._download.whole())
