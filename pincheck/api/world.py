@@ -69,7 +69,8 @@ class World:
     def of_file(self, path: str) -> Location:
         base = path.rpartition(".")[0].removesuffix("__init__").removesuffix("/")
         folders = ((self.project, base),) if path.endswith("__init__.py") else ()
-        return Location(self._name(base, path), self.project, base, path, "", folders)
+        stub = f"{path}i" if f"{path}i" in self.project.tree.paths() else ""
+        return Location(self._name(base, path), self.project, base, path, stub, folders)
 
     def of_folder(self, folder: str) -> Location:
         name = self._name(folder, _join(folder, "__init__.py"))
