@@ -13,7 +13,7 @@ from pincheck.engine.outcome import Outcome, Suspect
 from pincheck.engine.plan import Contrast, Trial
 from pincheck.engine.surveys import Surveys
 from pincheck.flow.guards import catches
-from pincheck.flow.memo import LEDGER, import_bits
+from pincheck.flow.memo import ANY_PIN, LEDGER, import_bits
 from pincheck.flow.session import Session
 from pincheck.model.finding import Finding
 from pincheck.model.pin import short_revision
@@ -189,6 +189,7 @@ class _Weigher:
 
     def _placed(self, finding: Finding) -> Finding:
         """With the pin that it is about."""
+        LEDGER.mask |= import_bits(ANY_PIN)  # Its line may shift when another moves.
         lineup = self._trial.lineup
         revision, opened = lineup.revisions[finding.package], lineup.opened(finding.package)
         pin = revision.pin

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pincheck.api.provider import Provider
 from pincheck.engine.shelf import Opened, Revision, Shelf
 from pincheck.engine.steps import Steps
+from pincheck.flow.memo import ANY_PIN, LEDGER, import_bits
 from pincheck.model.errors import NoVerdictError
 from pincheck.settings.names import normalised
 
@@ -117,10 +118,12 @@ class Lineup:
         )
 
     def relatives(self, package: str) -> Sequence[Provider]:
+        LEDGER.mask |= import_bits(ANY_PIN)
         found = (self.shelf.attempt(revision) for name, revision in self.revisions.items() if package in name)
         return [each.provider for each in found if isinstance(each, Opened)]
 
     def version_of(self, package: str) -> str:
+        LEDGER.mask |= import_bits(ANY_PIN)
         revision = self.revisions.get(normalised(package))
         found = self.shelf.attempt(revision) if revision and revision.pin.kind in ("version", "range") else None
         return found.provider.version if isinstance(found, Opened) else ""

@@ -65,12 +65,8 @@ def _check(part: Part, progress: Progress) -> tuple[Outcome, list[Subject]]:
     progress("reading sources")
     trials = plan(workspace.shelf, code.provider, subjects, code.imported)
     options = workspace.options
-    outcome = sweep(
-        code,
-        trials,
-        (subjects, workspace.settings.python, options.access, workspace.shelf.rules.key),
-        progress,
-    )
+    context = workspace.settings.python, options.access, workspace.shelf.rules.key
+    outcome = sweep(code, subjects, trials, context, progress)
     outcome.problems += problems
     if outcome.suspects:
         from pincheck.engine.intent import settle

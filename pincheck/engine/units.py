@@ -46,7 +46,7 @@ class Checker:
         imports: Collection[str] = (),
         counts: Mapping[str, Mapping[bytes, int]] | None = None,
     ) -> None:
-        """`edited` holds new and removed files too. `imports` are the top-level names that came or went."""
+        """`edited` holds new and removed files too. `imports` are the top-level names that came, went or moved."""
         self._imports, self._counts = imports, counts or {}
         self.code, self.trials, self._known, self._edited = code, trials, dict(known), set(edited)
         self._new_words: set[int] = set()
@@ -96,7 +96,8 @@ class Checker:
             for p in self.code.digests
             if p in self._edited or p not in self._known or self._is_dirty(self._known[p].mask)
         )
-        return {path: len(self.code.tree.read(path)) // (20 if self._known else 1) for path in paths}
+        share = 20 if self._known and not self._imports else 1
+        return {path: len(self.code.tree.read(path)) // share for path in paths}
 
     def _align(self, path: str, old: list[Unit]) -> list[Unit]:
         """Carry over the outcomes before and after the edited statements, and give those, old and new."""

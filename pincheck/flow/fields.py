@@ -67,7 +67,7 @@ def constructor(cls: classes.Class) -> Value | None:
     parameters = sorted(found.values(), key=lambda parameter: parameter.kind)
     texts = [c.file.text(c.node) for c in classes.ancestors(cls) if _style(c)[0]] if style == "model" else []
     is_plain = not any(word in text for text in texts for word in ("before", "pre=True", "alias_generator"))
-    extras = next((found[1] for text in texts if (found := _EXTRAS.search(text))), "ignore")
+    extras = next((match[1] for text in texts if (match := _EXTRAS.search(text))), "ignore")
     if style == "model" and not (is_plain and extras == "forbid" and not any("alias" in text for text in texts)):
         parameters.append(Parameter("extra", Kind.VAR_KEYWORD))
     owner = cls.package or next((c.package for c in classes.ancestors(cls)[1:] if c.package and _style(c)[0]), "")

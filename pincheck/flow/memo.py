@@ -15,6 +15,8 @@ SEARCHED = "?"
 """Stands for a path in the ledger, where what was read is whether any file holds a word."""
 CALLED = "("
 """Stands for a path in the ledger, where what was read is who calls a name."""
+ANY_PIN = "*"
+"""Stands for an import in the ledger, where what was read may change with any pin."""
 
 DEEPEST = 300
 _LARGEST_TANGLE = 128
