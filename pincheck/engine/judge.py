@@ -12,8 +12,9 @@ from pincheck.engine.lineup import Lineup
 from pincheck.engine.outcome import Outcome, Suspect
 from pincheck.engine.plan import Contrast, Trial
 from pincheck.engine.surveys import Surveys
+from pincheck.flow.bits import ANY_PIN, import_bits
 from pincheck.flow.guards import catches
-from pincheck.flow.memo import ANY_PIN, LEDGER, import_bits
+from pincheck.flow.memo import LEDGER
 from pincheck.flow.session import Session
 from pincheck.model.finding import Finding
 from pincheck.model.pin import short_revision
@@ -69,14 +70,14 @@ def _reaches(lineup: Lineup, packages: Collection[str]) -> bool:
 
 
 def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]]) -> Iterator[Then]:
-    own, packages = sorted(evidence.packages_of(use)), dict[Use, list[str]]()
+    packages: dict[Use, list[str]] = {}
     for contrast, uses in contrasts:
         then = uses.get(key)
         if then is None or then.unchecked:
             then = evidence.by_symbol(use, contrast.lineup.session) or then
         if then is not None:
             if then not in packages:
-                packages[then] = [use.package, *(own if then is use else sorted({*own, *evidence.packages_of(then)}))]
+                packages[then] = [use.package, *sorted(evidence.packages_of(use) | evidence.packages_of(then))]
             if package := next((package for package in packages[then] if package in contrast.changed), ""):
                 yield Then(then, package, contrast.numbers[package], contrast.lineup)
 

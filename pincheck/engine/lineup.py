@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from pincheck.api.provider import Provider
 from pincheck.engine.shelf import Opened, Revision, Shelf
 from pincheck.engine.steps import Steps
-from pincheck.flow.memo import ANY_PIN, LEDGER, import_bits
+from pincheck.flow.bits import ANY_PIN, import_bits
+from pincheck.flow.memo import LEDGER
 from pincheck.model.errors import NoVerdictError
 from pincheck.settings.names import normalised
 

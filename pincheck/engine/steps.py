@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pincheck.api.provider import Provider
 from pincheck.engine.shelf import Opened, Revision, Shelf
-from pincheck.flow.memo import step_bits
+from pincheck.flow.bits import step_bits
 from pincheck.sources.kinds import PYTHON
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from pincheck.checks import _evidence as evidence
 from pincheck.engine.plan import Contrast, Trial
-from pincheck.flow.memo import LEDGER, step_bits
+from pincheck.flow.bits import step_bits
+from pincheck.flow.memo import LEDGER
 from pincheck.flow.session import Session
 from pincheck.python.nodes import Statement
 from pincheck.uses.survey import survey

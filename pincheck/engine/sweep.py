@@ -12,7 +12,7 @@ from pincheck.engine.basis import Assumed, Basis
 from pincheck.engine.code import Code
 from pincheck.engine.outcome import Checked, Outcome, total
 from pincheck.engine.plan import Subject, Trial, lineups_of
-from pincheck.flow.memo import ANY_PIN
+from pincheck.flow.bits import ANY_PIN
 
 if TYPE_CHECKING:
     from pincheck.engine.units import Checker

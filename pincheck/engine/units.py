@@ -16,7 +16,8 @@ from pincheck.engine.code import Code
 from pincheck.engine.outcome import Checked, Outcome, total
 from pincheck.engine.plan import Trial
 from pincheck.engine.watched import spoiled_by
-from pincheck.flow.memo import CALLED, LEDGER, SEARCHED, SKIPS_MODULE, global_bits, import_bits, name_bits
+from pincheck.flow.bits import CALLED, SEARCHED, SKIPS_MODULE, global_bits, import_bits, name_bits
+from pincheck.flow.memo import LEDGER
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.report import Unchecked
 from pincheck.model.span import Span

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from pincheck.api.world import Location, World
-from pincheck.flow.memo import LEDGER, import_bits, name_bits
+from pincheck.flow.bits import import_bits, name_bits
+from pincheck.flow.memo import LEDGER
 from pincheck.pins.layout import upwards
 
 _SOUGHT = "/"

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from pincheck.flow import bodies, classes, namespace, statements
+from pincheck.flow.bits import CALLED
 from pincheck.flow.frame import Frame
-from pincheck.flow.memo import CALLED, LEDGER, remember
+from pincheck.flow.memo import LEDGER, remember
 from pincheck.flow.objects import Arguments, Bound, Function, Instance, Subclass, Type, core
 from pincheck.flow.values import UNKNOWN, Unknown, Value, force, join_all, present
 from pincheck.model.binding import bind

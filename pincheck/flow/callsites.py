@@ -145,6 +145,7 @@ def _result(frame: Frame, node: Call, name: str, callee: Value, arguments: Argum
         and isinstance(builtin := peek(callee), External)
     ):
         return intrinsics.call(frame.session, builtin.symbol, arguments, None, peek)
+    frame.is_scope |= name.endswith(foreign.LOADERS)
     return Lazy(partial(_invoke, frame, node, callee, arguments))
 
 

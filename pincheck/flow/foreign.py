@@ -15,6 +15,8 @@ from pincheck.python.walk import subexpressions
 from pincheck.rules.libraries import library_name
 
 KNOWN = re.compile(r"ctypes\.(?:(?:C|Py|Win)DLL|\w+\.LoadLibrary|POINTER|byref|pointer|c_\w+)")
+LOADERS = ("DLL", "LoadLibrary")
+"""The ends of their names. The parts of the path are looked up in the frame, once the handle is needed."""
 _MOST_NAMES = 20
 
 

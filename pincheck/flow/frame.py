@@ -99,7 +99,7 @@ class Frame:
         self.alive = True
         self.has_paths = False
         self.is_scope = False
-        """Whether an annotation may look up its names after it has run."""
+        """Whether an annotation or a waiting value may look up its names after it has run."""
         self.unrolls = function is None
         self.returns: list[Value] = []
         self.yields: list[Value] = []

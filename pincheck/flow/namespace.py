@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from pincheck.api.sites import STAR, Site, mutation_of, sites_of
 from pincheck.flow import conditions, containers, decorators, guards, imports, statements
+from pincheck.flow.bits import global_bits, name_bits
 from pincheck.flow.frame import END, Frame, Scope
-from pincheck.flow.memo import LEDGER, Memo, global_bits, name_bits, remember
+from pincheck.flow.memo import LEDGER, Memo, remember
 from pincheck.flow.objects import Missing, Type
 from pincheck.flow.values import (
     CYCLE,

@@ -11,7 +11,8 @@ from pincheck.api import stdlib
 from pincheck.api.provider import Provider
 from pincheck.api.world import Location, World
 from pincheck.flow import attributes, modules
-from pincheck.flow.memo import LEDGER, Memo, import_bits, remember
+from pincheck.flow.bits import import_bits
+from pincheck.flow.memo import LEDGER, Memo, remember
 from pincheck.flow.objects import Function, Type, core
 from pincheck.flow.values import UNKNOWN, External, System, Value, force
 from pincheck.model.shipped import shipped_rules

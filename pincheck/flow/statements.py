@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from functools import partial
 
-from msgspec.structs import replace
-
-from pincheck.api.sites import changes, mutation_of
+from pincheck.api.sites import mutation_of
 from pincheck.flow import annotations as annotated
-from pincheck.flow import conditions, containers, decorators, expressions, guards, imports, protocols
-from pincheck.flow.frame import END, Environment, Frame, merged
+from pincheck.flow import conditions, containers, decorators, expressions, guards, imports, loops, protocols
+from pincheck.flow.frame import END, Frame
 from pincheck.flow.objects import Arguments, Function, Instance, Type
 from pincheck.flow.trace import Raised, Rejection, is_tracked
 from pincheck.flow.values import (
@@ -51,9 +49,8 @@ from pincheck.python.nodes import (
     Try,
     With,
 )
-from pincheck.python.walk import dotted, last_name, statements_in, subexpressions
+from pincheck.python.walk import dotted, last_name, subexpressions
 
-_LONGEST_UNROLLED_LOOP = 64
 _IS_GONE = re.compile(r"(?i)removed|no longer|deprecat|not supported|renamed|replaced|instead")
 """What a function that does nothing but raise says, unless raising is its very job."""
 _GIVE_TABLES = frozenset({"OrderedDict", "cast", "copy", "deepcopy", "dict", "get", "getattr", "pop", "setdefault"})
@@ -90,7 +87,7 @@ def _run(frame: Frame, node: Statement) -> None:
     elif type(node) is FunctionDef or type(node) is ClassDef:
         _definition(frame, node)
     elif type(node) is Loop:
-        _loop(frame, node)
+        loops.run_loop(frame, node)
     elif type(node) is Try:
         guards.run_try(frame, node)
     elif type(node) is With:
@@ -345,58 +342,3 @@ def _raise(frame: Frame, node: Exit) -> None:
         if not is_abstract and (frame.driver or frame.tests or _IS_GONE.search(message + exception)):
             rejection = Rejection(function, function.signature, None, None, message, doubt, trace.opaque)
     frame.raised.append(Raised(exception, rejection))
-
-
-def _loop(frame: Frame, node: Loop) -> None:
-    outer, frame.jumps = frame.jumps, []
-    source = expressions.evaluate(frame, node.source) if node.target else UNKNOWN
-    items = expressions.unrolled(frame, source) if node.target else None
-    guarded = frame.guards
-    if node.target and items is not None and len(items) <= _LONGEST_UNROLLED_LOOP:
-        driver, frame.driver = frame.driver, "shape" if is_tracked(source) else frame.driver
-        for item in items:
-            assign(frame, node.target, item)
-            _iterate(frame, node)
-        frame.driver = driver
-    else:
-        _any_number_of_times(frame, node, source)
-    breaks, frame.jumps = [env for _, env in frame.jumps], outer
-    frame.guards = guarded if frame.guards is guarded else replace(guarded, counted=frame.guards.counted)
-    frame.undecided += bool(breaks)
-    run(frame, node.otherwise)
-    frame.undecided -= bool(breaks)
-    frame.merge([*([frame.env] if frame.alive else []), *breaks])
-
-
-def _iterate(frame: Frame, node: Loop) -> None:
-    run(frame, node.body)
-    continued = [env for keyword, env in frame.jumps if keyword == "continue"]
-    frame.jumps = [jump for jump in frame.jumps if jump[0] == "break"]
-    frame.merge([*([frame.env] if frame.alive else []), *continued])
-
-
-def _any_number_of_times(frame: Frame, node: Loop, source: Value) -> None:
-    for statement in statements_in(node.body):
-        for name, mutates in _changes(statement):
-            if (value := frame.env.get(name)) is not None:
-                expressions.escape(frame, value)
-                frame.env[name] = changed(value) if mutates else join(changed(value), UNKNOWN)
-    skipped: Environment = dict(frame.env)
-    frame.undecided += 1
-    frame.tests += 1
-    if node.target:
-        assign(frame, node.target, protocols.element(frame.session, source))
-        _iterate(frame, node)
-    else:
-        conditions.branch(frame, node.source, lambda: _iterate(frame, node), None)
-    frame.undecided -= 1
-    frame.tests -= 1
-    frame.env, frame.alive = merged([skipped, frame.env]), True
-
-
-def _changes(statement: Statement) -> list[tuple[str, bool]]:
-    found = changes(statement)
-    method = statement.value.function if type(statement) is Assign and type(statement.value) is Call else None
-    if type(method) is Attribute and method.name in ("pop", "popitem", "setdefault") and type(method.value) is Name:
-        found.append((method.value.id, True))
-    return found

@@ -1,7 +1,8 @@
 """Searches of a provider's text, recorded so that an edit of the project spoils only those that it can change."""
 
 from pincheck.api.provider import Provider
-from pincheck.flow.memo import LEDGER, SEARCHED
+from pincheck.flow.bits import SEARCHED
+from pincheck.flow.memo import LEDGER
 
 
 def search(provider: Provider, word: str, pattern: str) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from pincheck.flow import conditions, imports
+from pincheck.flow.bits import SKIPS_MODULE
 from pincheck.flow.frame import Frame, Scope
-from pincheck.flow.memo import SKIPS_MODULE
 from pincheck.flow.modules import Module
 from pincheck.flow.namespace import Namespace
 from pincheck.python.nodes import Assign, Call, Evaluate, Expression, If, Import, Name, Operation

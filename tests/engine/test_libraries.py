@@ -123,3 +123,15 @@ def test_a_pin_in_a_build_file_serves_a_library(project, make_repo):
         }
     )
     expect(project, 'import ctypes\nctypes.CDLL("liblink-core.so").lk_copy(1)  # <- call-rejected\n')
+
+
+def test_a_path_is_put_together_from_what_a_loader_imports(linked):
+    linked.write({"names.py": 'CORE = "liblink-core.so"'})
+    source = """
+    import ctypes, os
+    def load():
+        from names import CORE
+        return ctypes.CDLL(os.path.join(os.environ["ROOT"], CORE))
+    load().lk_copy(1, 2, 3)  # <- call-rejected
+    """
+    expect(linked, source)
