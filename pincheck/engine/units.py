@@ -24,6 +24,9 @@ from pincheck.model.span import Span
 from pincheck.python.file import PythonFile
 from pincheck.python.nodes import Assign, Evaluate, Import, Literal, Name, Statement
 
+_TESTS = re.compile(r"(?:^|/)(?:test_[^/]*|tests|[^/]*_tests?)\.py$")
+"""Other files seldom call what these define."""
+
 
 class Unit(Struct, array_like=True):
     text: int
@@ -131,6 +134,8 @@ class Checker:
             units = units or _units(file)
             masks = list(self._judge(file, units))
             file.drop_syntax()
+            if _TESTS.search(path):
+                file.drop_bodies()
         except NoVerdictError as error:
             return Checked(digest, Outcome(problems=[str(error)]))
         except RecursionError:

@@ -151,7 +151,9 @@ class Part:
             raise NoVerdictError("--base needs a git repository. Run pincheck in one, or go without it.")
         if repository is None:
             return None
-        return Timeline(repository, self.project, workspace.settings, workspace.options.base, self.built)
+        return Timeline(
+            repository, workspace.tree, self.project, workspace.settings, workspace.options.base, self.built
+        )
 
     def subjects(self, *, with_history: bool = True) -> list[Subject]:
         """Today's pins with their moves, and each `--pin` as one more move."""

@@ -87,7 +87,7 @@ class Function(Value):
         node = self.node
         return self.file.header(node) if isinstance(node, FunctionDef) else Header(node.formals, None, node.body.start)
 
-    @once
+    @property
     def body(self) -> Block:
         node = self.node
         return (

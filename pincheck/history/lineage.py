@@ -1,7 +1,9 @@
 """Follows a call back through the commits that changed its file."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
+from pincheck.git.repository import Commit
 from pincheck.history.calls import Written, aliases, calls_named
 from pincheck.history.matching import Pairs, pair, sources
 from pincheck.history.timeline import Timeline
@@ -12,6 +14,7 @@ from pincheck.sources.kinds import CHECKED
 
 WORKING_TREE = ""
 Names = frozenset[str]
+_LONGEST_STRIDE = 64
 
 
 class Lineage:
@@ -24,6 +27,9 @@ class Lineage:
         self._changes: dict[tuple[str, str], tuple[str, tuple[str, ...]]] = {}
         self._changed: dict[tuple[str, str], list[str]] = {}
         self._strides: dict[str, int] = {}
+        self._reader = ThreadPoolExecutor(1)
+        self._ahead: dict[tuple[str, str], Future[list[Commit]]] = {}
+        """In a long history, git reads the next changes while these are compared."""
         self._heads = timeline.heads
 
     def is_unchanged_since_base(self, path: str) -> bool:
@@ -73,15 +79,21 @@ class Lineage:
 
     def _read_changes(self, commit: str, path: str) -> None:
         """Ever more at a time. Up to a merge that changed the file, each is the last change before the one above."""
-        limit, used = 4 * self._strides.get(path, 0) or 1, 0
+        limit, used = min(4 * self._strides.get(path, 0), _LONGEST_STRIDE) or 1, 0
         self._changes[commit, path] = commit, ()
-        for change in self._timeline.repository.log([commit], [self._timeline.rooted(path)], limit=limit):
+        ahead = self._ahead.pop((commit, path), None)
+        for change in ahead.result() if ahead else self._log(commit, path, limit):
             self._changes[commit, path] = change.sha, change.parents
             used += 1
             if len(change.parents) != 1:
                 break
             commit = change.parents[0]
         self._strides[path] = used
+        if used == _LONGEST_STRIDE and (commit, path) not in self._changes:
+            self._ahead[commit, path] = self._reader.submit(self._log, commit, path, limit)
+
+    def _log(self, commit: str, path: str, limit: int) -> list[Commit]:
+        return self._timeline.repository.log([commit], [self._timeline.rooted(path)], limit=limit)
 
     def _before(self, parent: str, commit: str, call: Written, names: Names) -> Written | None:
         own = self._in_file(parent, commit, call.path, names)

@@ -12,6 +12,7 @@ from pincheck.model.address import redact
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.options import Settings
 from pincheck.model.pin import Pin
+from pincheck.model.tree import Tree
 from pincheck.pins.find import Project, find_build_pins, find_projects
 from pincheck.settings.names import normalised
 from pincheck.sources.commit import CommitTree
@@ -53,9 +54,16 @@ def is_same(one: Pin, other: Pin) -> bool:
 
 class Timeline:
     def __init__(
-        self, repository: Repository, project: Project, settings: Settings, base: str, built: Sequence[Pin]
+        self,
+        repository: Repository,
+        working: Tree,
+        project: Project,
+        settings: Settings,
+        base: str,
+        built: Sequence[Pin],
     ) -> None:
         self._repository, self._project, self._settings = repository, project, settings
+        self._working = working
         self._built = tuple(dict.fromkeys(path for pin in built for path in pin.files))
         self._pins: dict[str, tuple[Pin, ...]] = {}
         self._base_name = base
@@ -104,15 +112,32 @@ class Timeline:
     def pins_at(self, commit: str) -> tuple[Pin, ...]:
         if commit not in self._pins:
             tree = self.tree(commit)
-            try:
-                projects = find_projects(tree, self._settings)
-                pins = next((each for each in projects if each.root == self._project.root), projects[0]).pins
-            except NoVerdictError:
-                if not tree.paths():
-                    raise
-                pins = ()  # A manifest that was broken then says nothing of today's calls.
-            self._pins[commit] = pins + (find_build_pins(tree, self._settings, self._built) if self._built else ())
+            built = find_build_pins(tree, self._settings, self._built) if self._built else ()
+            self._pins[commit] = self._declared(tree) + built
         return self._pins[commit]
+
+    def _declared(self, tree: Tree) -> tuple[Pin, ...]:
+        """Finding the manifests takes a listing of the whole commit, so that is done only where today's differ."""
+        digests = self._digests(tree)
+        has_same_files = [*map(bool, digests)] == [*map(bool, self._digests(self._working))]
+        if has_same_files and any(digests) and digests in self._by_digests:
+            return self._by_digests[digests]
+        try:
+            projects = find_projects(tree, self._settings)
+            pins = next((each for each in projects if each.root == self._project.root), projects[0]).pins
+        except NoVerdictError:
+            if not tree.paths():
+                raise
+            pins = ()  # A manifest that was broken then says nothing of today's calls.
+        self._by_digests[digests] = pins
+        return pins
+
+    @cached_property
+    def _by_digests(self) -> dict[tuple[str, ...], tuple[Pin, ...]]:
+        return {self._digests(self._working): self._project.pins}
+
+    def _digests(self, tree: Tree) -> tuple[str, ...]:
+        return tuple(tree.digest(path) if path in tree.paths() else "" for path in self._project.files)
 
     def moves(self, pins: Sequence[Pin]) -> list[list[Move]]:
         """For each of today's pins, newest first."""

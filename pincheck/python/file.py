@@ -121,6 +121,10 @@ class PythonFile:
         self._lowering.functions.clear()
         _with_syntax.pop(self, None)
 
+    def drop_bodies(self) -> None:
+        """They take fifteen times the memory of their text."""
+        self._bodies.clear()
+
     def _syntax(self, function: FunctionDef) -> Syntax:
         if function.start not in self._lowering.functions:
             line = self.data.rfind(b"\n", 0, function.start) + 1

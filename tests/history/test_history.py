@@ -7,7 +7,7 @@ import pytest
 import pincheck
 from pincheck.cli import main
 from pincheck.git import Repository
-from pincheck.history import timeline
+from pincheck.history import lineage, timeline
 from tests.support.repositories import Repo
 from tests.support.story import Story, caller, publish
 
@@ -230,3 +230,11 @@ def test_the_past_of_a_new_pin_is_not_searched_to_its_start(story, monkeypatch):
     monkeypatch.setattr(timeline.Timeline, "pins_at", lambda own, commit: read.append(commit) or real(own, commit))
     assert story.commit("new").found() == []
     assert commits[2] in read and commits[0] not in read
+
+
+def test_a_call_is_followed_through_changes_that_are_read_ahead(story, monkeypatch):
+    monkeypatch.setattr(lineage, "_LONGEST_STRIDE", 2)
+    story.commit("new")
+    for number in range(7):
+        story.commit(code=f"{caller()}\nNOTE = {number}\n")
+    assert story.found() == MOVED
