@@ -57,7 +57,10 @@ def _without_bodies(text: str) -> str:
 
 @cache
 def _narrow_lexicon() -> None:
-    """Cython's table of letters takes 0.3 s and 180 MB, nearly all for scripts that no code is written in."""
+    """Cython's table of letters takes 0.3 s and 180 MB, nearly all for East Asian scripts.
+
+    Without those, a statement that has a name in one does not parse, which leaves its module's other names in doubt.
+    """
     from Cython.Compiler import Lexicon
 
     for name in ("unicode_start_ch_range", "unicode_continuation_ch_range"):
