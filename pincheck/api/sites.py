@@ -88,4 +88,4 @@ def _collect(block: Block, route: Route, sites: dict[str, list[Site]]) -> None:
 def mutation_of(name: str) -> bytes:
     """A pattern for text that changes the container which a name holds."""
     subscripts = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\])+"
-    return rf"{name}(?:\.(?:{'|'.join(sorted(MUTATORS))})\(|{subscripts} *[-+|]?=[^=]|(?<=del {name})\[)".encode()
+    return rf"{name}(?:\.(?:{'|'.join(sorted(MUTATORS))})\(|{subscripts} *[-+|]?=[^=])|del +{name}\[".encode()

@@ -53,7 +53,6 @@ from pincheck.python.walk import dotted, last_name, subexpressions
 
 _IS_GONE = re.compile(r"(?i)removed|no longer|deprecat|not supported|renamed|replaced|instead")
 """What a function that does nothing but raise says, unless raising is its very job."""
-_GIVE_TABLES = frozenset({"OrderedDict", "cast", "copy", "deepcopy", "dict", "get", "getattr", "pop", "setdefault"})
 _NEVER_RETURN = frozenset({"sys.exit", "pytest.skip", "pytest.xfail", "pytest.fail", "self.skipTest", "self.fail"})
 
 
@@ -149,7 +148,7 @@ def _assignment(frame: Frame, node: Assign) -> None:
             frame.declared[node.targets[0].id] = declared
     elif frame.function is None and type(node.value) is Operation and node.value.operator in ("[]", "|"):
         value = annotated.maybe_alias(frame.home, node.value, value)
-    if frame.observer and isinstance(value, Lazy) and _may_give_table(node.value):
+    if frame.observer and isinstance(value, Lazy) and type(node.value) in (Call, Operation):
         seen = peek(value)
         value = seen if isinstance(seen, Table) else value
     for target in node.targets:
@@ -158,12 +157,6 @@ def _assignment(frame: Frame, node: Assign) -> None:
         elif frame.observer and type(target) is Attribute and dotted(target.value) != "self":
             frame.observer.stored(frame, node, target, value)
         assign(frame, target, value)
-
-
-def _may_give_table(node: Expression | None) -> bool:
-    if type(node) is Operation:
-        return node.operator in ("[]", "|", "if", "or", "and", ":=")
-    return type(node) is Call and last_name(node) in _GIVE_TABLES
 
 
 def _one_object(value: Value) -> Value:
