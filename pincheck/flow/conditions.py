@@ -19,7 +19,8 @@ UNDECIDED = "it is under a test of the version or of a feature that cannot be de
 DEAD = "it is in a branch that does not run"
 _VERSION = re.compile(rb"__version__|VERSION\b|_version\(")
 _CLASS_TESTS = ("isinstance", "issubclass")
-_NARROWING = re.compile(rb"isinstance|issubclass|type")
+_NARROWERS = (*_CLASS_TESTS, "type")
+_NARROWING = re.compile("|".join(_NARROWERS).encode())
 
 Side = Callable[[], object] | None
 
@@ -113,7 +114,7 @@ def narrow(frame: Frame, test: Expression, outcome: bool) -> None:
                 narrow(frame, operand, outcome)
         elif test.operator in ("and", "or", "is", "==", "in"):
             for operand in test.operands:
-                if type(operand) is Call and operand.arguments and last_name(operand) in (*_CLASS_TESTS, "type"):
+                if type(operand) is Call and operand.arguments and last_name(operand) in _NARROWERS:
                     _narrow_to(frame, operand.arguments[0].value, None, True)
     elif type(test) is Call and len(test.arguments) > 1 and last_name(test) in _CLASS_TESTS:
         wanted = test.arguments[1].value if last_name(test) == "isinstance" else None

@@ -69,7 +69,7 @@ def attribute(frame: Frame, node: Attribute, receiver: Value) -> Value:
     name = node.name
     if frame.observer is None:
         if frame.trace:
-            frame.trace.mark((receiver,), "escaped")
+            escape(frame, receiver)
         return Lazy(lambda how: attributes.value(how(receiver), name, how))
     settled = force(receiver)
     member = attributes.find(settled, name)
@@ -181,7 +181,7 @@ def _conditional(frame: Frame, node: Operation) -> Value:
 def _display(frame: Frame, node: Operation) -> Value:
     values, has_splat = [], False
     for operand in node.operands:
-        is_splat = type(operand) is Operation and _is_splat(operand)
+        is_splat = _is_splat(operand)
         values.append(evaluate(frame, operand.operands[0] if is_splat and type(operand) is Operation else operand))
         has_splat |= is_splat
     if not has_splat:
