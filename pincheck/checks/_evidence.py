@@ -28,90 +28,88 @@ from pincheck.uses.use import Invocation, Override, Reference, Store, Unpacking,
 
 def packages_of(use: Use) -> set[str]:
     """The pinned packages whose revisions decide what becomes of it."""
-    if isinstance(use, Unpacking):
+    if type(use) is Unpacking:
         return packages_of(use.source)
-    if isinstance(use, Invocation):
+    if type(use) is Invocation:
         return {use.package, *(place.callee.package for place in use.trace.reached)}
-    if isinstance(use, Reference):
+    if type(use) is Reference:
         bases = classes.order(use.member.owner) if isinstance(use.member.owner, Type) else ()
         return {use.package, use.member.value.package, *(base.package for base in bases)} - {""}
     return {use.package}
 
 
 def is_missing(use: Use) -> bool:
-    return isinstance(use, Reference) and isinstance(use.member.value, Missing)
+    return type(use) is Reference and isinstance(use.member.value, Missing)
 
 
 def objection_to(use: Use) -> Objection | None:
-    if isinstance(use, Reference):
+    if type(use) is Reference:
         return name_missing.check(use)
-    if isinstance(use, Invocation):
+    if type(use) is Invocation:
         return call_rejected.check(use) or abstract_missing.check(use)
-    if isinstance(use, Store):
+    if type(use) is Store:
         return kind_changed.check_store(use)
-    if isinstance(use, Unpacking):
+    if type(use) is Unpacking:
         return result_mismatch.check(use)
-    return override_mismatch.check(use) if isinstance(use, Override) else None
+    return override_mismatch.check(use) if type(use) is Override else None
 
 
 def by_symbol(use: Use, session: Session) -> Use | None:
     """A use of an attribute at a revision where its receiver's class is not inferred, as if that were the same."""
-    callee = use.callee if isinstance(use, Invocation) else None
-    receiver = callee.receiver if isinstance(callee, Bound) else use.receiver if isinstance(use, Store) else None
-    owner = use.member.owner if isinstance(use, Reference) else receiver.cls if isinstance(receiver, Instance) else None
+    callee = use.callee if type(use) is Invocation else None
+    receiver = callee.receiver if isinstance(callee, Bound) else use.receiver if type(use) is Store else None
+    owner = use.member.owner if type(use) is Reference else receiver.cls if isinstance(receiver, Instance) else None
     cls = session.resolve(owner.symbol) if isinstance(owner, Type) and owner.package and not use.unchecked else None
     if not isinstance(cls, Type):
         return None
     member = attributes.find(classes.any_instance(cls), use.name)
     if member.owner is None or isinstance(member.value, Missing):
         return None
-    if isinstance(use, Invocation):
+    if type(use) is Invocation:
         trace = follow(session, force(member.value), use.arguments)
         return replace(use, callee=force(member.value), trace=trace) if trace.reached else None
-    return replace(use, receiver=classes.any_instance(cls)) if isinstance(use, Store) else replace(use, member=member)
+    return replace(use, receiver=classes.any_instance(cls)) if type(use) is Store else replace(use, member=member)
 
 
 def settles(then: Use, now: Use, objection: Objection) -> bool:
     """Whether being sound at another revision removes the doubt: what is presumed now must have held then."""
     if objection.doubt in (attributes.MAYBE_OTHER, calls.MAYBE_OTHER) and _holder(then) != _holder(now):
         return False
-    if isinstance(then, Invocation) and isinstance(then.trace.result, Raises):
+    if type(then) is Invocation and isinstance(then.trace.result, Raises):
         return False
-    return objection.opaque <= (then.trace.presumed if isinstance(then, Invocation) else set())
+    return objection.opaque <= (then.trace.presumed if type(then) is Invocation else set())
 
 
 def _holder(use: Use) -> list[str]:
-    return getattr(use.trace.target if isinstance(use, Invocation) else use, "symbol", "").split(".")[-2:]
+    return getattr(use.trace.target if type(use) is Invocation else use, "symbol", "").split(".")[-2:]
 
 
 def is_ignored(then: Use, now: Use) -> bool:
-    return (
-        isinstance(then, Invocation) and isinstance(now, Invocation) and bool(argument_ignored.ignored_slots(then, now))
-    )
+    return type(then) is Invocation and type(now) is Invocation and bool(argument_ignored.ignored_slots(then, now))
 
 
 def changes(then: Use, now: Use, *, is_recent: bool) -> tuple[Finding | None, Finding | None]:
     """Between two sound uses: what holds whenever it was written, and what holds if it was written for `then`."""
     lasting = as_written = None
-    if isinstance(then, Invocation) and isinstance(now, Invocation):
+    if type(then) is Invocation and type(now) is Invocation:
         as_written = argument_moved.check(then, now)
         lasting = argument_ignored.check(then, now) or kind_changed.check_call(then, now)
         if is_recent and not (as_written or lasting):
             as_written = default_changed.check(then, now)
-    elif isinstance(then, Unpacking) and isinstance(now, Unpacking):
+    elif type(then) is Unpacking and type(now) is Unpacking:
         as_written = result_mismatch.check_order(then, now)
-    elif isinstance(then, Reference) and isinstance(now, Reference):
+    elif type(then) is Reference and type(now) is Reference:
         lasting = kind_changed.check(then, now)
-    elif isinstance(then, Override) and isinstance(now, Override):
+    elif type(then) is Override and type(now) is Override:
         lasting = override_mismatch.check_order(then, now)
     return lasting or (name_deprecated.check(then, now) if is_recent else None), as_written
 
 
 def rehearse(use: Use) -> bool:
     """Read all that comparing a use would, which the ledger then holds. False if that takes a search of a package."""
-    if isinstance(use, Override) and use.function.signature != use.base.signature:
+    if type(use) is Override and use.function.signature != use.base.signature:
         return False
-    if isinstance(use, Invocation) and any(argument_ignored.is_out_of_sight(use, slot) for slot in use.slots):
+    if type(use) is Invocation and any(argument_ignored.is_out_of_sight(use, slot) for slot in use.slots):
         return False
     if not (use.unchecked or objection_to(use)):
         changes(use, use, is_recent=True)
@@ -121,7 +119,7 @@ def rehearse(use: Use) -> bool:
 def is_lost(then: Use, now: Use) -> bool:
     """Whether a call that was checked is now out of sight because its callee cannot be read."""
     if (
-        not (isinstance(then, Invocation) and then.origins and isinstance(then.trace.target, Function | Native))
+        not (type(then) is Invocation and then.origins and isinstance(then.trace.target, Function | Native))
         or now.guards.reason
     ):
         return False

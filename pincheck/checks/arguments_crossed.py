@@ -10,6 +10,7 @@ from itertools import combinations
 from pincheck.checks._uses import called, found, listed, signature_note
 from pincheck.checks._words import ROLES, names_of, prefers, words
 from pincheck.model.finding import Finding
+from pincheck.python.nodes import Literal
 from pincheck.python.walk import last_name
 from pincheck.uses.use import Invocation, Slot
 
@@ -18,7 +19,7 @@ _DELIBERATE = ("swap", "flip", "revers", "transpos", "invers", "invert", "rotat"
 
 
 def check(use: Invocation) -> Finding | None:
-    if len(use.origins) < 2:
+    if len(use.origins) < 2 or len([each for each in use.call.arguments if type(each.value) is not Literal]) < 2:
         return None
     slots = [slot for slot in use.slots if slot.places and not slot.argument.stars and slot.places[0].name]
     named = [(slot, names) for slot in slots if (names := names_of(slot.argument.value, use.locals))]

@@ -1,6 +1,6 @@
 """Checks one top-level statement: evaluates it at each revision, and weighs the evidence for each use."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from pincheck.checks._uses import Objection, signature_note
 from pincheck.engine.lineup import Lineup
 from pincheck.engine.outcome import Outcome, Suspect
 from pincheck.engine.plan import Contrast, Trial
-from pincheck.engine.surveys import Surveys
+from pincheck.engine.surveys import Surveys, is_imported
 from pincheck.flow.bits import ANY_PIN, import_bits
 from pincheck.flow.guards import catches
 from pincheck.flow.memo import LEDGER
@@ -42,31 +42,16 @@ class Then(Struct, frozen=True):
 def judge(trials: Sequence[Trial], path: str, statement: Statement) -> Outcome:
     outcome, first, surveys = Outcome(), trials[0].lineup, Surveys(path, statement)
     for index, trial in enumerate(trials):
-        if trial.own is not None and not _reaches(first, trial.own):
-            continue
-        uses = surveys.at(trial.lineup.session)
-        contrasts = surveys.contrasted(trial, _wanted(trial, uses.values())) if uses and trial.contrasts else []
-        weigher = _Weigher(outcome, trial, index, surveys.at)
-        for key, use in uses.items():
-            thens = list(_thens(key, use, contrasts)) if contrasts else []
-            if trial.own is None or not evidence.packages_of(use).isdisjoint(trial.own) or thens:
-                weigher.weigh(use, thens)
-        weigher.apply_rules()
+        if (trial.own is None or is_imported(first, trial.own)) and (uses := surveys.at(trial.lineup.session)):
+            contrasts = surveys.contrasted(trial) if trial.contrasts else []
+            weigher = _Weigher(outcome, trial, index, surveys.at)
+            for key, use in uses.items():
+                thens = list(_thens(key, use, contrasts)) if contrasts else []
+                if trial.own is None or not evidence.packages_of(use).isdisjoint(trial.own) or thens:
+                    weigher.weigh(use, thens)
+            weigher.apply_rules()
     surveys.release()
     return outcome
-
-
-def _wanted(trial: Trial, uses: Collection[Use]) -> Callable[[Contrast], bool]:
-    involved = {package for use in uses for package in evidence.packages_of(use)}
-    is_unclear = any(use.unchecked or evidence.is_missing(use) for use in uses)
-    return lambda c: not involved.isdisjoint(c.changed) or (is_unclear and _reaches(trial.lineup, c.changed))
-
-
-def _reaches(lineup: Lineup, packages: Collection[str]) -> bool:
-    """Whether evaluating the statement imported any of these packages."""
-    opened = (lineup.opened(package) for package in packages)
-    names = (name for each in opened if each for name in (*each.provider.roots, *lineup.adopted))
-    return any(LEDGER.mask & import_bits(name) == import_bits(name) for name in names)
 
 
 def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]]) -> Iterator[Then]:
@@ -82,11 +67,18 @@ def _thens(key: Key, use: Use, contrasts: list[tuple[Contrast, dict[Key, Use]]])
                 yield Then(then, package, contrast.numbers[package], contrast.lineup)
 
 
+def _sound(thens: list[Then], known: dict[Use, bool]) -> list[Then]:
+    for then in thens:
+        if then.use not in known:
+            known[then.use] = not (then.use.unchecked or evidence.objection_to(then.use))
+    return [then for then in thens if known[then.use]]
+
+
 class _Weigher:
     def __init__(
         self, outcome: Outcome, trial: Trial, index: int, uses_in: Callable[[Session], dict[Key, Use]]
     ) -> None:
-        self._uses_in = uses_in
+        self._uses_in, self._rules = uses_in, trial.lineup.shelf.rules
         self._outcome, self._trial, self._index = outcome, trial, index
         self._ruled: dict[Invocation | Store, list[Then]] = {}
 
@@ -99,31 +91,29 @@ class _Weigher:
     def weigh(self, use: Use, thens: list[Then]) -> None:
         reason = use.unchecked
         objection = None if reason else evidence.objection_to(use)
-        is_sound = {use: not (reason or objection)}
-        for then in thens:
-            if then.use not in is_sound:
-                is_sound[then.use] = not (then.use.unchecked or evidence.objection_to(then.use))
-        sound = [then for then in thens if is_sound[then.use]]
+        sound = _sound(thens, {use: not (reason or objection)}) if thens else []
         if objection is not None:
             reason = self._object(use, objection, sound)
-        elif reason:
-            lost = next((then for then in sound if then.number and evidence.is_lost(then.use, use)), None)
-            self._outcome.problems += [_hidden(use, lost, reason)] if lost else []
-        elif not use.guards.reason:
-            self._compare(use, thens, sound)
-            if isinstance(use, Invocation) and use.arguments.keywords:
+        elif reason and sound:
+            self._outcome.problems += _hidden(use, sound, reason)
+        elif not (reason or use.guards.reason):
+            crossed = arguments_crossed.check(use) if type(use) is Invocation else None
+            if crossed or sound:
+                self._compare(use, thens, sound, self._placed(crossed) if crossed else None)
+            if type(use) is Invocation and use.arguments.keywords:
                 _ask_for_keywords(use, self._trial.lineup)
-        is_ruled = objection is None and not use.guards.reason and self._trial.lineup.shelf.rules.covers(use.package)
-        if is_ruled and isinstance(use, Invocation | Store):
+        is_plain = objection is None and not use.guards.reason
+        if (type(use) is Invocation or type(use) is Store) and is_plain and self._rules.covers(use.package):
             self._ruled[use] = thens
-        is_counted = not (
-            isinstance(use, Unpacking | Store) or (isinstance(use, Reference) and use.is_called and objection is None)
-        )
-        if is_counted and not self._index:
-            if reason:
-                self._outcome.unchecked.append(Unchecked(use.span, use.package, use.symbol, reason))
-            else:
-                self._outcome.checked[use.package] = self._outcome.checked.get(use.package, 0) + 1
+        is_answered = type(use) is Reference and use.is_called and objection is None
+        if not (is_answered or type(use) in (Unpacking, Store) or self._index):
+            self._count(use, reason)
+
+    def _count(self, use: Use, reason: str) -> None:
+        if reason:
+            self._outcome.unchecked.append(Unchecked(use.span, use.package, use.symbol, reason))
+        else:
+            self._outcome.checked[use.package] = self._outcome.checked.get(use.package, 0) + 1
 
     def _object(self, use: Use, objection: Objection, sound: list[Then]) -> str:
         """Report it, or say why it cannot be."""
@@ -145,9 +135,8 @@ class _Weigher:
         self._outcome.findings.append(self._placed(finding))
         return ""
 
-    def _compare(self, use: Use, thens: list[Then], sound: list[Then]) -> None:
-        crossed = arguments_crossed.check(use) if isinstance(use, Invocation) else None
-        settled = self._placed(crossed) if crossed else None
+    def _compare(self, use: Use, thens: list[Then], sound: list[Then], settled: Finding | None) -> None:
+        """`settled` is what holds whichever revision the use was written for."""
         findings: dict[int, Finding] = {}
         changes: dict[tuple[Use, bool], tuple[Finding | None, Finding | None]] = {}
         for then in (then for then in sound if then.use is not use):
@@ -224,8 +213,11 @@ def _with_port(finding: Finding, thens: list[Then], use: Use, sound: list[Then])
     return with_port(finding, [t.use for t in thens if t.number], use, [t.use for t in sound if not t.number])
 
 
-def _hidden(use: Use, then: Then, reason: str) -> str:
-    return (
+def _hidden(use: Use, sound: list[Then], reason: str) -> list[str]:
+    """The problem, if there is one, of a use that can no longer be checked."""
+    return [
         f"{then.package}: {then.use.symbol} was checked at {then.label} and cannot be at today's pin, because {reason} "
         f"({use.span}). Check its calls yourself, then run `pincheck accept {then.package}`."
-    )
+        for then in sound
+        if then.number and evidence.is_lost(then.use, use)
+    ][:1]

@@ -101,7 +101,7 @@ def _run(frame: Frame, node: Statement) -> None:
 
 def _import(frame: Frame, node: Import) -> None:
     if frame.observer:
-        frame.observer.imported(frame, node, imports.bound(frame.home, node))
+        frame.observer.imported(frame, node)
     if node.name == "*":
         frame.env = {}
     else:

@@ -19,6 +19,7 @@ from pincheck.python.nodes import (
     Lambda,
     Loop,
     Name,
+    Node,
     Operation,
     Statement,
     Try,
@@ -49,15 +50,15 @@ def expressions_of(statement: Statement) -> tuple[Expression, ...]:
     found: tuple[Expression | None, ...] = ()
     if isinstance(statement, (Evaluate, Exit)):
         found = (statement.value,)
-    elif isinstance(statement, Assign):
+    elif type(statement) is Assign:
         found = (statement.value, *statement.targets)
-    elif isinstance(statement, If):
+    elif type(statement) is If:
         found = (statement.test,)
-    elif isinstance(statement, Loop):
+    elif type(statement) is Loop:
         found = (statement.source,)
-    elif isinstance(statement, With):
+    elif type(statement) is With:
         found = (statement.manager,)
-    elif isinstance(statement, Delete):
+    elif type(statement) is Delete:
         found = (statement.target,)
     return tuple(expression for expression in found if expression is not None)
 
@@ -82,7 +83,7 @@ def subexpressions(root: Expression) -> Iterator[Expression]:
 def calls_in(block: Block) -> Iterator[Call]:
     for statement in statements_in(block):
         for expression in expressions_of(statement):
-            yield from (node for node in subexpressions(expression) if isinstance(node, Call))
+            yield from (node for node in subexpressions(expression) if type(node) is Call)
 
 
 def targets_of(statement: Statement) -> Iterator[Expression]:
@@ -103,9 +104,15 @@ def targets_of(statement: Statement) -> Iterator[Expression]:
 def names_bound(statement: Statement) -> list[str]:
     if isinstance(statement, (FunctionDef, ClassDef)):
         return [statement.name]
-    if isinstance(statement, Import):
+    if type(statement) is Import:
         return [statement.binds]
-    return [target.id for target in targets_of(statement) if isinstance(target, Name)]
+    return [target.id for target in targets_of(statement) if type(target) is Name]
+
+
+def start_of(node: Node) -> int:
+    """Where it starts, with any decorators."""
+    marks: tuple[Expression, ...] = getattr(node, "decorators", ())
+    return marks[0].start if marks else node.start
 
 
 def dotted(node: Expression) -> str:

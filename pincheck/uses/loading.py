@@ -9,7 +9,6 @@ from pincheck.flow.guards import catches
 from pincheck.flow.memo import remember
 from pincheck.flow.modules import Module
 from pincheck.flow.namespace import Namespace
-from pincheck.flow.objects import Member
 from pincheck.flow.values import force
 from pincheck.python.nodes import Block, ClassDef, FunctionDef, If, Import
 from pincheck.python.walk import statements_in
@@ -26,7 +25,7 @@ class _Importers(Surveyor):
         self.wanted = wanted
         self.guards: list[Guards] = []
 
-    def imported(self, frame: Frame, node: Import, member: Member) -> None:
+    def imported(self, frame: Frame, node: Import) -> None:
         if _imports(frame.home, node, self.wanted):
             self.guards.append(frame.guards)
 

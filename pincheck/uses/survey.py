@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -20,7 +21,7 @@ from pincheck.flow.objects import Arguments, Function, Instance, Member, Missing
 from pincheck.flow.values import UNKNOWN, External, Union, Unknown, Value, force, present
 from pincheck.python import nodes
 from pincheck.python.origins import Locals
-from pincheck.python.walk import dotted, last_name
+from pincheck.python.walk import dotted, last_name, start_of
 from pincheck.uses import patches, skips
 from pincheck.uses.supplied import follow_supplied
 from pincheck.uses.use import Invocation, Key, Override, Reference, Store, Unpacking, Use
@@ -29,9 +30,12 @@ _CALL_FOR_OTHERS = {"submit": 0, "to_thread": 0, "run_in_executor": 1, "addClean
 _NOT_OVERRIDES = ("__init__", "__new__", "__init_subclass__", "__class_getitem__")
 
 
-def survey(scope: Namespace, statement: nodes.Statement) -> dict[Key, Use]:
-    """The uses of other packages than the module's own, in one of its top-level statements."""
-    return Surveyor(scope).survey(statement)
+def survey(scope: Namespace, statement: nodes.Statement, around: Sequence[int] | None = None) -> dict[Key, Use]:
+    """The uses of other packages than the module's own, in one of its top-level statements.
+
+    With `around`, which ascends, only the functions that hold one of those offsets are looked into.
+    """
+    return (Surveyor(scope) if around is None else _Around(scope, around)).survey(statement)
 
 
 class Surveyor:
@@ -94,8 +98,10 @@ class Surveyor:
             symbol = member.symbol or (node.name if isinstance(node, nodes.Attribute) else "")
             self._add(Reference(frame, node, frame.guards, member.package, symbol, reason, member))
 
-    def imported(self, frame: Frame, node: nodes.Import, member: Member) -> None:
-        self._refer(frame, node, member)
+    def imported(self, frame: Frame, node: nodes.Import) -> None:
+        module = imports.module_of(frame.home, node)
+        if not (isinstance(module, Module) and module.package == self._own):  # Else it need not be parsed yet.
+            self._refer(frame, node, imports.bound(frame.home, node))
 
     def read(self, frame: Frame, node: nodes.Attribute, receiver: Value, member: Member) -> None:
         if isinstance(member.value, Missing) and isinstance(receiver, Module) and (path := dotted(node)):
@@ -226,6 +232,16 @@ class Surveyor:
             if isinstance(base, Function) and base.name == function.name:
                 header = nodes.Node(function.node.start, frame.file.data.rfind(b":", 0, function.header.end))
                 self._add(Override(frame, header, guards, base.package, base.symbol, "", cls, function, base))
+
+
+class _Around(Surveyor):
+    def __init__(self, scope: Namespace, offsets: Sequence[int]) -> None:
+        super().__init__(scope)
+        self._offsets = offsets
+
+    def defined(self, frame: Frame, node: nodes.FunctionDef | nodes.ClassDef | nodes.Lambda) -> None:
+        if frame.function or bisect_left(self._offsets, start_of(node)) < bisect_left(self._offsets, node.end):
+            super().defined(frame, node)
 
 
 def _callee_place(node: nodes.Call, target: Value, is_partial: bool) -> int | None:

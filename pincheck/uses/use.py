@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import final
+
 from msgspec import Struct
 
 from pincheck.flow.frame import Frame, Guards
@@ -44,6 +46,7 @@ class Use(Struct, eq=False):
         return self.frame.symbol.removeprefix(self.frame.module.symbol).lstrip(".")
 
 
+@final
 class Reference(Use, eq=False):
     """An import, an attribute, or a string that names one."""
 
@@ -72,6 +75,7 @@ class Slot(Struct, frozen=True):
         return self.keyword or self.index
 
 
+@final
 class Invocation(Use, eq=False):
     call: nodes.Call
     callee: Value
@@ -102,6 +106,7 @@ class Invocation(Use, eq=False):
         return next((place for place in reached if place.callee.symbol == wanted), reached[0] if reached else None)
 
 
+@final
 class Unpacking(Use, eq=False):
     """An assignment of a call's result to several targets."""
 
@@ -110,6 +115,7 @@ class Unpacking(Use, eq=False):
     value: Value
 
 
+@final
 class Store(Use, eq=False):
     """An assignment to an attribute of a package's object. It is not counted."""
 
@@ -120,6 +126,7 @@ class Store(Use, eq=False):
     locals: Locals
 
 
+@final
 class Override(Use, eq=False):
     """A method whose base class is in a pinned package."""
 

@@ -3,6 +3,7 @@
 import pytest
 
 from pincheck.engine import surveys
+from pincheck.uses.survey import Surveyor
 from tests.support.cases import run_case
 
 QUIET = {"both/dep/__init__.py": "", "before/dep/other.py": "A = 1", "after/dep/other.py": "A = 2"}
@@ -69,7 +70,18 @@ def test_a_module_that_takes_the_place_of_a_fallback_is_found(tmp_path):
 
 def test_only_what_reads_a_changed_module_is_surveyed_again(tmp_path, monkeypatch):
     surveyed, real = [], surveys.survey
-    monkeypatch.setattr(surveys, "survey", lambda scope, node: surveyed.append(node.name) or real(scope, node))
+    monkeypatch.setattr(surveys, "survey", lambda *given: surveyed.append(given[1].name) or real(*given))
     app = "def same():\n    from dep.near import f\n    f(1)\ndef changed():\n    from dep.other import A\n"
     assert run_case(tmp_path, QUIET | {"both/dep/near.py": "def f(a): ...", "app.py": app}).passed
     assert surveyed == ["same", "changed", "changed"]
+
+
+def test_at_an_earlier_pin_only_the_methods_with_a_use_are_entered(tmp_path, monkeypatch):
+    entered, real = [], Surveyor.enter
+    monkeypatch.setattr(Surveyor, "enter", lambda *given: entered.append(given[1].name) or real(*given))
+    files = {"before/dep/far.py": "def f(a, b): a, b", "after/dep/far.py": "def f(b, a): a, b"}
+    app = "import dep.far\nclass C:\n    def idle(self): len(self)\n"
+    app += "    def busy(self):\n        def inner(): dep.far.f(1, 2)\n"
+    report = run_case(tmp_path, QUIET | files | {"app.py": app})
+    assert [finding.code for finding in report.findings if finding.severity == "error"] == ["argument-moved"]
+    assert sorted(entered) == ["busy", "busy", "idle", "inner", "inner"]

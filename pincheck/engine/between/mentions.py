@@ -8,7 +8,7 @@ from pincheck.api.sites import STAR
 from pincheck.flow.frame import Frame
 from pincheck.python.file import PythonFile
 from pincheck.python.nodes import Assign, Attribute, Call, ClassDef, Expression, Import, Name, Node, Operation
-from pincheck.python.walk import names_bound, statements_in, subexpressions
+from pincheck.python.walk import names_bound, start_of, statements_in, subexpressions
 
 _ANY = STAR.encode()
 _WORD = re.compile(rb"[A-Za-z_]\w*")
@@ -17,9 +17,7 @@ _STORE = re.compile(rb"self\.(\w+) *(?::|=(?!=))(.*)")
 
 
 def holds(file: PythonFile, node: Node, words: set[bytes]) -> bool:
-    marks = getattr(node, "decorators", ())
-    start = marks[0].start if marks else node.start
-    return _ANY in words or not words.isdisjoint(_WORD.findall(file.data, start, node.end))
+    return _ANY in words or not words.isdisjoint(_WORD.findall(file.data, start_of(node), node.end))
 
 
 def may_touch(frame: Frame, definition: Node, words: set[bytes]) -> bool:

@@ -100,8 +100,8 @@ class Walker(Surveyor):
             watched = [None] * ((node.start, node.end) in self._watched)
             self.events += [Event(frame.file, node, caught, target) for target in (*watched, *targets)]
 
-    def imported(self, frame: Frame, node: nodes.Import, member: Member) -> None:
-        module = imports.module_of(frame.home, node)
+    def imported(self, frame: Frame, node: nodes.Import) -> None:
+        module, member = imports.module_of(frame.home, node), imports.bound(frame.home, node)
         self._note(frame, node, member.package, _loaded(module, member.value if node.name else UNKNOWN))
         is_unpinned = isinstance(module, External) and node.module.partition(".")[0] not in stdlib.NAMES
         # Nothing shows that a package with no pin is installed, and the rest of the `try` needs it.
