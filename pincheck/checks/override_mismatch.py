@@ -32,8 +32,10 @@ def check(use: Override) -> Objection | None:
 
 
 def _takes_all(own: Signature, base: Signature) -> bool:
+    """Whether it has the base's parameters, or the first of them and stars for the rest."""
     first, second = ([(p.name, p.kind, p.default is None) for p in each.parameters[1:]] for each in (own, base))
-    return first == second
+    is_open = tuple(kind for _, kind, _ in first[-2:]) == (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)
+    return first == second or (is_open and first[:-2] == second[: len(first) - 2])
 
 
 def _note(title: str, function: Function) -> tuple[str, str]:

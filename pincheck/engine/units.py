@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 import msgspec
@@ -23,6 +23,7 @@ from pincheck.model.report import Unchecked
 from pincheck.model.span import Span
 from pincheck.python.file import PythonFile
 from pincheck.python.nodes import Assign, Evaluate, Import, Literal, Name, Statement
+from pincheck.python.walk import start_of
 
 _TESTS = re.compile(r"(?:^|/)(?:test_[^/]*|tests|[^/]*_tests?)\.py$")
 """Other files seldom call what these define."""
@@ -132,7 +133,7 @@ class Checker:
                 return Checked(digest, Outcome(), units=_packed(_units(file)))
             units = (self._aligned.get(path) or _unpacked(self._known[path])) if path in self._known else []
             units = units or _units(file)
-            masks = list(self._judge(file, units))
+            mask = self._judge(file, units)
             file.drop_syntax()
             if _TESTS.search(path):
                 file.drop_bodies()
@@ -142,13 +143,12 @@ class Checker:
             return Checked(
                 digest, Outcome(problems=[f"{path} is past the nesting limit. Flatten it, or add it to `exclude`."])
             )
-        mask = 0
-        for each in masks:
-            mask |= each
         outcome = total([*(unit.outcome for unit in units if unit.outcome), _unparsed(file)])
         return Checked(digest, outcome, _as_bytes(mask), _packed(units))
 
-    def _judge(self, file: PythonFile, units: list[Unit]) -> Iterator[int]:
+    def _judge(self, file: PythonFile, units: list[Unit]) -> int:
+        """Gives what all the statements read."""
+        mask = 0
         for unit, statement in zip(units, file.outline.statements, strict=True):
             if _is_inert(statement, self.code.provider):
                 unit.outcome = Outcome()
@@ -157,8 +157,10 @@ class Checker:
 
                 LEDGER.mask = 0
                 unit.outcome = judge(self.trials, file.path, statement)
-                unit.mask = _as_bytes(LEDGER.mask)
-            yield int.from_bytes(unit.mask, "little")
+                unit.mask, mask = _as_bytes(LEDGER.mask), mask | LEDGER.mask
+            else:
+                mask |= int.from_bytes(unit.mask, "little")
+        return mask
 
 
 def _is_inert(statement: Statement, project: Provider) -> bool:
@@ -182,8 +184,7 @@ def _units(file: PythonFile) -> list[Unit]:
 
 
 def _unit(file: PythonFile, statement: Statement, salt: bytes) -> Unit:
-    marks = getattr(statement, "decorators", ())
-    first, last = getattr(statement, "statement", (marks[0].start if marks else statement.start, statement.end))
+    first, last = statement.statement if type(statement) is Import else (start_of(statement), statement.end)
     first = file.data.rfind(b"\n", 0, first) + 1
     text = b"%d " % (statement.start - first) + salt + file.data[first:last]
     shared = re.findall(rb"\w+", b" ".join(re.findall(rb"global ([\w, ]+)", text))) if b"global " in text else ()

@@ -6,6 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from pincheck.model.limits import MIB, RARE_COLLECTIONS
@@ -20,6 +21,7 @@ _MEMORY = 416 * MIB
 """The evaluator remembers all that it has met, so a worker that has used its share of this gives way to a fresh one."""
 _LEAST_SHARE = 80 * MIB
 _FRAMES = 6_000
+_WIDE_FRAME = 1 << 16
 
 
 @contextmanager
@@ -33,6 +35,17 @@ def room() -> Iterator[None]:
     finally:
         sys.setrecursionlimit(frames)
         gc.set_threshold(*thresholds)
+
+
+def _on_wide_stack(work: Callable[[Sequence[str]], T], paths: Sequence[str]) -> T:
+    """Python maps and unmaps memory each time that recursion crosses the end of a small block of its stack.
+
+    A frame that claims more than a block gets one of twice the size, whose other half then serves the calls below it.
+    """
+    return work(paths)
+
+
+_on_wide_stack.__code__ = _on_wide_stack.__code__.replace(co_stacksize=_WIDE_FRAME)
 
 
 def workers_for(sizes: Mapping[str, int]) -> int:
@@ -58,6 +71,7 @@ def aside(work: Callable[[], T], chores: Iterator[None]) -> T:
 
 def in_parallel(work: Callable[[Sequence[str]], T], sizes: Mapping[str, int]) -> list[T]:
     """Call `work` on batches of the paths. The results come in the order of the paths."""
+    work = partial(_on_wide_stack, work)
     with room():
         if (workers := workers_for(sizes)) < 2:
             return [work(list(sizes))]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from pincheck.flow import annotations as annotated
 from pincheck.flow import bodies, calls, classes, containers, declared, intrinsics, modules, operators
 from pincheck.flow.memo import remember
@@ -48,7 +50,7 @@ MAYBE_OTHER = "the receiver may be another one"
 FORWARDS = "a __getattr__ asks another object for it"
 MAYBE_SUBCLASS = "a subclass may have it"
 _VERSION_PARTS = ("major", "minor", "micro")
-_NOTHING = Member(UNKNOWN)
+_NOTHING, _IN_CYCLE = Member(UNKNOWN), Member(CYCLE)
 
 
 def value(receiver: Value, name: str, how: Settle) -> Value:
@@ -66,21 +68,20 @@ def value(receiver: Value, name: str, how: Settle) -> Value:
 
 
 def find(receiver: Value, name: str) -> Member:
-    if isinstance(receiver, modules.Module):
-        return receiver.member(name)
-    if isinstance(receiver, Instance):
+    if type(receiver) is Instance:
         if receiver.memo is None:
             receiver.memo = {}
-        return remember(receiver.memo, name, lambda: _of_instance(receiver, name), Member(CYCLE))
+        return remember(receiver.memo, name, partial(_of_instance, receiver, name), _IN_CYCLE)
+    if isinstance(receiver, Unknown):
+        return _NOTHING if type(receiver) is Missing else Member(receiver, receiver.package)
+    if isinstance(receiver, modules.Module):
+        return receiver.member(name)
     if isinstance(receiver, External):
         return Member(intrinsics.external(receiver, name))
-    if isinstance(receiver, Unknown):
-        is_failed = isinstance(receiver, Missing)
-        return _NOTHING if is_failed else Member(receiver, receiver.package)
     if isinstance(receiver, (Type, Subclass)):
         cls = receiver.cls if isinstance(receiver, Subclass) else receiver
         return remember(
-            cls.memo, ("attribute", name, cls is receiver), lambda: _of_class(receiver, cls, name), Member(CYCLE)
+            cls.memo, ("attribute", name, cls is receiver), partial(_of_class, receiver, cls, name), _IN_CYCLE
         )
     if isinstance(receiver, Union):
         return _of_union(receiver, name)

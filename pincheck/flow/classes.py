@@ -278,14 +278,20 @@ def _doubt(cls: Type) -> str:
             return modules.STUB
         if "__getattr__" in entry.namespace.sites and entry.own("__getattr__") is None:
             return f"{entry.node.name} tells type checkers that it has any attribute"
-        data, name, count = entry.file.data, entry.node.name.encode(), entry.namespace.count
-        is_passed = count(rb"\n(?!class |def |from )\S.*[(, ]%s[,)]" % name) or (
-            count(rb"setattr\(") and count(rb"setattr\(\s*%s" % name)
-        )
-        is_filled = not entry.stores and count(_FILLS_OTHERS)
-        if entry.opaque or is_passed or is_filled or _MAKES_ATTRIBUTES.search(data, entry.node.start, entry.node.end):
+        is_open: bool = remember(entry.memo, "gets attributes", partial(_gets_attributes, entry), True)
+        if entry.opaque or is_open:
             return f"{entry.node.name} gets attributes as it runs"
     return ""
+
+
+def _gets_attributes(cls: Class) -> bool:
+    name, count = cls.node.name.encode(), cls.namespace.count
+    return bool(
+        _MAKES_ATTRIBUTES.search(cls.file.data, cls.node.start, cls.node.end)
+        or count(rb"\n(?!class |def |from )\S.*[(, ]%s[,)]" % name)
+        or (count(rb"setattr\(") and count(rb"setattr\(\s*%s" % name))
+        or (not cls.stores and count(_FILLS_OTHERS))
+    )
 
 
 def abstract_methods(cls: Type) -> list[str]:

@@ -133,13 +133,8 @@ def starred(scope: Scope, node: Import, name: str) -> Value | None:
 def _standard(scope: Scope, module: Value, name: str) -> Value | None:
     if not isinstance(module, External) or module.symbol.partition(".")[0] == "builtins":
         return None
-    stub = scope.module.session.standard(module.symbol)
-    if (
-        isinstance(stub, modules.Module)
-        and stub.stub
-        and stub.stub.lookup(name) is not None
-        and not name.startswith("_")
-    ):
+    stub = None if name.startswith("_") else scope.module.session.standard(module.symbol)
+    if isinstance(stub, modules.Module) and stub.stub and stub.stub.lookup(name) is not None:
         return External(f"{module.symbol}.{name}")
     return None
 

@@ -250,8 +250,8 @@ class Namespace:
     def _blur_if_changed(self, name: str, value: Value, is_empty: bool) -> Value:
         if not isinstance(value, (Table, Items)):
             return value
-        is_changed = self.count(mutation_of(name)) > sum(site.mutates for site in self.sites[name])
-        return containers.blurred(value) if is_changed or is_empty else value
+        is_changed = is_empty or self.count(mutation_of(name)) > sum(site.mutates for site in self.sites[name])
+        return containers.blurred(value) if is_changed else value
 
 
 def _without_missing(values: list[Value]) -> Value:

@@ -189,6 +189,7 @@ class Type(Value):
         raise NotImplementedError
 
 
+@final
 class Instance(Value):
     __slots__ = ("arguments", "cls", "constant", "exact", "is_wrapper", "memo", "package", "types")
 
@@ -231,6 +232,7 @@ class Super(Value):
         self.owner, self.receiver = owner, receiver
 
 
+@final
 class Missing(Unknown):
     """A name that its module or class does not have."""
 

@@ -100,6 +100,7 @@ class Table(Value):
         return self.rest is None and not self.possible
 
 
+@final
 class Union(Value):
     __slots__ = ("members", "package", "probe")
 
@@ -211,14 +212,14 @@ def inferred(compute: Callable[[], Value]) -> Lazy:
 
 
 def members(value: Value) -> tuple[Value, ...]:
-    return value.members if isinstance(value, Union) else (value,)
+    return value.members if type(value) is Union else (value,)
 
 
 def present(value: Value) -> tuple[Value, ...]:
     """The alternatives that are not None."""
-    if isinstance(value, Union):
-        return tuple([m for m in value.members if not (isinstance(m, Const) and m.value is None)])
-    return () if isinstance(value, Const) and value.value is None else (value,)
+    if type(value) is Union:
+        return tuple([m for m in value.members if not (type(m) is Const and m.value is None)])
+    return () if type(value) is Const and value.value is None else (value,)
 
 
 def unknown_from(*values: Value) -> Value:

@@ -29,10 +29,12 @@ from pincheck.python.nodes import (
 T = TypeVar("T")
 
 LANGUAGE = Language(tree_sitter_python.language())
-_IDENTIFIER = LANGUAGE.id_for_node_kind("identifier", True)
+_IDENTIFIER, _ARGUMENT_LIST, _KEYWORD_ARGUMENT = (
+    LANGUAGE.id_for_node_kind(name, True) for name in ("identifier", "argument_list", "keyword_argument")
+)
 _ONE_LINE_STRING = re.compile(rb"'[^'\\\n]*'|\"[^\"\\\n]*\"")
+_DOTTED = re.compile(rb"(?!None\.|True\.|False\.)[A-Za-z_][\w.]*")
 _LARGEST_INTEGER = 2**63
-_STARS = {"list_splat": 1, "dictionary_splat": 2}
 
 
 def parts(node: Syntax) -> list[Syntax]:
@@ -45,7 +47,8 @@ def parts(node: Syntax) -> list[Syntax]:
 
 
 def text_of(node: Syntax, data: bytes) -> str:
-    return data[node.start_byte : node.end_byte].decode()
+    start, end = node.byte_range
+    return data[start:end].decode()
 
 
 def lower(node: Syntax, data: bytes) -> Expression:
@@ -76,17 +79,17 @@ def lower_arguments(node: Syntax | None, data: bytes) -> tuple[Argument, ...]:
     if node is None:
         return ()
     arguments = []
-    for child in node.named_children if node.type == "argument_list" else [node]:
-        start, end = child.byte_range
-        if child.kind_id == _IDENTIFIER:
+    for child in node.named_children if node.kind_id == _ARGUMENT_LIST else [node]:
+        (start, end), kind = child.byte_range, child.kind_id
+        if kind == _IDENTIFIER:
             arguments.append(Argument(start, end, Name(start, end, data[start:end].decode())))
-        elif (kind := child.type) == "keyword_argument":
+        elif kind == _KEYWORD_ARGUMENT:
             inner = child.children
             arguments.append(Argument(start, end, lower(inner[-1], data), text_of(inner[0], data)))
         elif kind in _STARS:
             arguments.append(Argument(start, end, lower(child.named_children[-1], data), "", _STARS[kind]))
         elif not child.is_extra:
-            arguments.append(Argument(start, end, lower(child, data)))
+            arguments.append(Argument(start, end, _BY_KIND.get(kind, _other)(child, data)))
     return tuple(arguments)
 
 
@@ -135,19 +138,33 @@ def _inner(node: Syntax, data: bytes) -> Expression:
 
 
 def _attribute(node: Syntax, data: bytes) -> Expression:
-    inner = node.children
     start, end = node.byte_range
+    if _DOTTED.fullmatch(data, start, end):
+        return _dotted(start, data[start:end].decode())
+    inner = node.children
     return Attribute(start, end, lower(inner[0], data), data[inner[-1].start_byte : end].decode())
 
 
+def _dotted(start: int, text: str) -> Expression:
+    """Splitting the text costs far less than asking for a node's children."""
+    first, *names = text.split(".")
+    end = start + len(first)
+    value: Expression = Name(start, end, first)
+    for name in names:
+        end += len(name) + 1
+        value = Attribute(start, end, value, name)
+    return value
+
+
 def _call(node: Syntax, data: bytes) -> Expression:
-    inner = node.children
-    function, arguments = lower(inner[0], data), lower_arguments(inner[-1], data)
+    (start, end), inner = node.byte_range, node.children
+    function = lower(inner[0], data)
+    arguments = () if end - function.end == len("()") else lower_arguments(inner[-1], data)
     if type(function) is Operation and function.operator == "*" and len(function.operands) == 1:
         # The grammar reads `[*f(x)]` as a call of `*f`.
-        call = Call(function.operands[0].start, node.end_byte, function.operands[0], arguments)
-        return Operation(node.start_byte, node.end_byte, "*", (call,))
-    return Call(node.start_byte, node.end_byte, function, arguments)
+        call = Call(function.operands[0].start, end, function.operands[0], arguments)
+        return Operation(start, end, "*", (call,))
+    return Call(start, end, function, arguments)
 
 
 def _number(node: Syntax, data: bytes) -> Expression:
@@ -223,6 +240,8 @@ def _unary(node: Syntax, data: bytes) -> Expression:
 
 def _comparison(node: Syntax, data: bytes) -> Expression:
     start, end = node.byte_range
+    if len(inner := node.children) == 3:
+        return Operation(start, end, inner[1].type, (lower(inner[0], data), lower(inner[2], data)))
     operands = [lower(child, data) for child in parts(node)]
     operators = [child.type for child in node.children_by_field_name("operators")]
     pairs = tuple(Operation(start, end, *pair) for pair in zip(operators, pairwise(operands), strict=False))
@@ -233,7 +252,7 @@ def _subscript(node: Syntax, data: bytes) -> Expression:
     value, *rest = parts(node)
     if node.type == "generic_type":
         rest = parts(rest[0])
-    indices = tuple(lower(child, data) for child in rest)
+    indices = tuple([lower(child, data) for child in rest])
     index = indices[0] if len(indices) == 1 else Operation(value.end_byte, node.end_byte, "tuple", indices)
     return Operation(node.start_byte, node.end_byte, "[]", (lower(value, data), index))
 
@@ -336,3 +355,4 @@ _LOWERINGS: dict[str, Callable[[Syntax, bytes], Expression]] = {
     "type": _inner,
 }
 _BY_KIND = by_kind(_LOWERINGS)
+_STARS = by_kind({"list_splat": 1, "dictionary_splat": 2})

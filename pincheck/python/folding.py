@@ -10,6 +10,8 @@ _STRING = (
 _NEXT_LINE = rb"\n(?: *(?:#[^\n]*)?\n)*(?:\1 +(?=\S)| *(?=[)\]}]))"
 _REST = rb"(?:[^\n'\"#\\]+|%s|%s|#[^\n]*|\\.|['\"])*" % (_NEXT_LINE, _STRING)
 _END = b"\n):0"
+_WIDE = "\U00010000".encode()
+"""The parser's time goes by characters, and this one fills four bytes."""
 
 
 def extents(data: bytes, opening: bytes) -> Iterator[tuple[int, int]]:
@@ -25,9 +27,9 @@ def extents(data: bytes, opening: bytes) -> Iterator[tuple[int, int]]:
 
 
 def folded(data: bytes) -> bytes:
-    """The same length of text, with each function's parameters and body made into a comment."""
+    """As many bytes, with each function's parameters and body made into a comment."""
     text = bytearray(data)
     for start, end in extents(data, rb"(?:async +)?def +\w+\("):
         if end - start > len(_END):
-            text[start:end] = _END.rjust(end - start, b"#")
+            text[start:end] = (_WIDE * ((end - start - len(_END) - 1) // len(_WIDE)) + _END).rjust(end - start, b"#")
     return bytes(text)

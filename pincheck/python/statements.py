@@ -57,7 +57,8 @@ class Lowering:
         return text if text.isidentifier() else "".join(text.replace("\\", "").split())
 
     def _expression_statement(self, node: Syntax) -> Iterable[Statement]:
-        (start, end), data, found = node.byte_range, self.data, list[Statement]()
+        (start, end), data = node.byte_range, self.data
+        found: list[Statement] = []
         for child in node.named_children:
             kind = child.type
             if kind == "assignment":

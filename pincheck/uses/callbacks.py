@@ -21,6 +21,8 @@ _ADAPTS = re.compile(
     rb"signature\(|getfullargspec|getargspec|__code__|except \(?TypeError|_parameter\(|accepts_|argument_is_required"
 )
 _KEEP_SIGNATURE = ("abstractmethod", "override", "classmethod")
+_COMMON = (dict, list, set, str, io.StringIO)
+"""A call of a method that one of these has is most likely theirs."""
 
 
 class Callback(Struct, frozen=True):
@@ -43,6 +45,7 @@ def callbacks(use: Override) -> list[Callback]:
     files = [entry.file for entry in bases]
     if use.package in use.frame.session.compared:
         files += [provider.file(path) for path in search(provider, name, rf"\.{name}\(")]
+    is_common = any(hasattr(kind, name) for kind in _COMMON)
     found = []
     for file in dict.fromkeys(files):
         for holder, function in _functions(file, file.outline.statements, None, f".{name}(".encode()):
@@ -55,34 +58,25 @@ def callbacks(use: Override) -> list[Callback]:
             ):
                 continue
             body = file.body(function)
-            for call in calls_in(body):
-                receiver = (
-                    dotted(call.function.value)
-                    if isinstance(call.function, Attribute) and call.function.name == name
-                    else None
-                )
-                is_own = receiver in ("self", "cls")
-                if not is_own and any(hasattr(kind, name) for kind in (dict, list, set, str, io.StringIO)):
-                    continue  # It is most likely a call of one of these.
-                shape = _shape(call)
-                if (
-                    receiver is not None
-                    and is_own == (base is not None and is_own)
-                    and not bind(use.base.signature, shape).faults
-                ):
-                    found.append(
-                        Callback(
-                            shape,
-                            file.span(call.start, call.end),
-                            is_own and bool(runs) and _is_called(use, function.name) and _always_runs(call, body),
-                        )
-                    )
+            for call, receiver in _calls_of(name, body):
+                is_own, shape = receiver in ("self", "cls"), _shape(call)
+                may_be_ours = base is not None if is_own else not is_common
+                if may_be_ours and not bind(use.base.signature, shape).faults:
+                    is_certain = is_own and bool(runs) and _is_called(use, function.name) and _always_runs(call, body)
+                    found.append(Callback(shape, file.span(call.start, call.end), is_certain))
     required = [p for p in use.base.signature.parameters if p.default is None]
     if not found and any(re.search(rf"self\.{name}\b(?!\()".encode(), entry.file.data) for entry in bases):
         # The method is handed on, so all that is known is what its own signature demands.
         keywords = tuple(p.label for p in required if p.kind == Kind.KEYWORD_ONLY)
         found.append(Callback(Shape(sum(p.kind <= Kind.EITHER for p in required), keywords), use.base.span, False))
     return found
+
+
+def _calls_of(method: str, body: Block) -> Iterator[tuple[Call, str]]:
+    """Each with its receiver, if that is a dotted name."""
+    for call in calls_in(body):
+        if type(call.function) is Attribute and call.function.name == method:
+            yield call, dotted(call.function.value)
 
 
 def _is_called(use: Override, name: str) -> bool:

@@ -4,7 +4,7 @@ from pincheck.flow import calls
 from pincheck.flow.objects import Arguments
 from pincheck.flow.session import Session
 from pincheck.flow.trace import Trace
-from pincheck.flow.values import Passed, Value, identity
+from pincheck.flow.values import Passed, Value, identity, members
 from pincheck.flow.watching import shared
 
 
@@ -17,7 +17,7 @@ def follow(session: Session, callee: Value, arguments: Arguments) -> Trace:
 
     return shared(
         session.memo,
-        ("trace", identity(callee), getattr(callee, "reason", ""), arguments.shape),
+        (arguments.shape, *[(identity(each), each.package, getattr(each, "reason", "")) for each in members(callee)]),
         arguments.values,
         compute,
         lambda _: True,
