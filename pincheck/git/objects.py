@@ -29,6 +29,7 @@ class Objects:
 
     def __init__(self) -> None:
         self._entries: dict[str, Entries] = {}
+        self._headers: dict[str, str] = {}
         self.listings: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
         """Kept for `CommitTree`, because most folders are the same from one commit to the next."""
 
@@ -39,9 +40,15 @@ class Objects:
     def prefetch(self, object_ids: Iterable[str]) -> None:
         raise NotImplementedError
 
+    def header(self, sha: str) -> str:
+        """What precedes the message of a commit or a tag."""
+        if sha not in self._headers:
+            self._headers[sha] = command.to_text(self.read(sha).partition(b"\n\n")[0])
+        return self._headers[sha]
+
     def root_folder(self, sha: str) -> str:
         """The hash may be an annotated tag's."""
-        kind, _, target = command.to_text(self.read(sha).partition(b"\n")[0]).partition(" ")
+        kind, _, target = self.header(sha).partition("\n")[0].partition(" ")
         if kind not in ("tree", "object") or not command.is_full_hash(target):
             raise NoVerdictError(f"{sha} is not a commit. Give a commit hash, a tag or a branch.")
         return target if kind == "tree" else self.root_folder(target)

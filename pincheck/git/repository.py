@@ -96,8 +96,7 @@ class Repository(Objects):
 
     def parents(self, sha: str) -> tuple[str, ...]:
         """As the commit records them, even where a shallow clone lacks them."""
-        header = self.read(sha).partition(b"\n\n")[0].split(b"\n")
-        return tuple(line[7:].decode() for line in header if line.startswith(b"parent "))
+        return tuple(line[7:] for line in self.header(sha).split("\n") if line.startswith("parent "))
 
     def changed(self, old: str, new: str) -> list[str]:
         """The paths that differ, from the repository's root. A renamed file gives both of its names."""

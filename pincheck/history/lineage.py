@@ -14,7 +14,8 @@ from pincheck.sources.kinds import CHECKED
 
 WORKING_TREE = ""
 Names = frozenset[str]
-_LONGEST_STRIDE = 64
+_LONGEST_STRIDE = 128
+_STRIDE_AHEAD = 16
 
 
 class Lineage:
@@ -79,7 +80,7 @@ class Lineage:
 
     def _read_changes(self, commit: str, path: str) -> None:
         """Ever more at a time. Up to a merge that changed the file, each is the last change before the one above."""
-        limit, used = min(4 * self._strides.get(path, 0), _LONGEST_STRIDE) or 1, 0
+        limit, used = _stride_after(self._strides.get(path, 0)), 0
         self._changes[commit, path] = commit, ()
         ahead = self._ahead.pop((commit, path), None)
         for change in ahead.result() if ahead else self._log(commit, path, limit):
@@ -89,8 +90,8 @@ class Lineage:
                 break
             commit = change.parents[0]
         self._strides[path] = used
-        if used == _LONGEST_STRIDE and (commit, path) not in self._changes:
-            self._ahead[commit, path] = self._reader.submit(self._log, commit, path, limit)
+        if used >= _STRIDE_AHEAD and (commit, path) not in self._changes:
+            self._ahead[commit, path] = self._reader.submit(self._log, commit, path, _stride_after(used))
 
     def _log(self, commit: str, path: str, limit: int) -> list[Commit]:
         return self._timeline.repository.log([commit], [self._timeline.rooted(path)], limit=limit)
@@ -124,6 +125,7 @@ class Lineage:
         return self._changed[parent, commit]
 
     def _named(self, commit: str, path: str, names: Names) -> list[Written]:
+        commit, _ = self._changes.get((commit, path), (commit, ()))  # It has the same file, and is read anyway.
         key = path, self._digest(commit, path), names
         if key not in self._calls:
             data = self._tree(commit).read(path) if key[1] else b""
@@ -141,3 +143,7 @@ class Lineage:
         if commit not in self._trees:
             self._trees[commit] = self._timeline.tree(commit)
         return self._trees[commit]
+
+
+def _stride_after(used: int) -> int:
+    return min(4 * used, _LONGEST_STRIDE) or 1
