@@ -1,6 +1,7 @@
 """Declarations that answer from a revision's source, and keep each answer for a snapshot."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -24,8 +25,14 @@ class Recorder:
         self._lineup, self._provider, self._roots = lineup, provider, list(roots)
         self.entries: dict[str, Names | None] = {}
         """None for a name that is absent."""
+        self._told = 0
         for root in self._roots:
             self.find(root)
+
+    def news(self) -> dict[str, Names | None]:
+        """The entries that came since this was last asked."""
+        first, self._told = self._told, len(self.entries)
+        return dict(islice(self.entries.items(), first, None))
 
     def find(self, name: str) -> Definition | None:
         if name not in self.entries:

@@ -1,6 +1,7 @@
 """Writes what the project's check asks of each revision to a rule file, so that the gate needs no source."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from pincheck.engine.run import Progress, check
 from pincheck.engine.shelf import Opened, Revision, Shelf
 from pincheck.engine.units import Checker
 from pincheck.engine.verdicts import differences
-from pincheck.engine.workers import room
+from pincheck.engine.workers import in_parallel
 from pincheck.engine.workspace import Workspace
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.finding import Finding
@@ -22,10 +23,12 @@ from pincheck.model.options import Access, Options, Settings
 from pincheck.model.report import Report
 from pincheck.rules.applicability import label
 from pincheck.rules.book import SNAPSHOT, Rulebook, load_rules
-from pincheck.rules.schema import FORMAT, Known, RuleFile, Verdict
+from pincheck.rules.schema import FORMAT, Known, Names, RuleFile, Verdict
 from pincheck.rules.symbols import is_keyword
 from pincheck.rules.writing import write_rules
 from pincheck.settings.saving import save
+
+_News = dict[Revision, dict[str, Names | None]]
 
 
 class _Recording(Shelf):
@@ -36,6 +39,24 @@ class _Recording(Shelf):
         super().__init__(source.store, source.tree_at, source.python, source.rules, source.offline)
         self.source, self._workspace = source, workspace
         self.recorders: dict[Opened, Recorder] = {}
+        self._told: set[Revision] = set()
+
+    def news(self) -> _News:
+        """What a worker has opened and recorded since it last told."""
+        found: _News = {}
+        for revision, opened in self.source.asked.items():
+            recorder = self.recorders.get(opened) if isinstance(opened, Opened) else None
+            entries = recorder.news() if recorder else {}
+            if entries or revision not in self._told:
+                found[revision] = entries
+        self._told.update(found)
+        return found
+
+    def learn(self, news: _News) -> None:
+        for revision, entries in news.items():
+            self.attempt(revision)
+            if entries:
+                self.recorders[self.source.open(revision)].entries.update(entries)
 
     def attempt(self, revision: Revision) -> Opened | NoVerdictError:
         if revision not in self.asked:
@@ -79,11 +100,12 @@ def write_snapshot(root: Path, settings: Settings, access: Access, progress: Pro
     wanted = _findings(check(source, progress))
     progress("recording signatures")
     tables = _record(source)
-    given = _findings(_replay(source, _file(tables), progress))
-    for package, verdict in differences(wanted, given, source.tree):
+    text = write_rules(_file(tables))
+    verdicts = list(differences(wanted, _findings(_replay(source, text, progress)), source.tree))
+    for package, verdict in verdicts:
         _add(source, tables, package, verdict)
     file = _file(tables)
-    save(root / SNAPSHOT, write_rules(file))
+    save(root / SNAPSHOT, write_rules(file) if verdicts else text)
     return file
 
 
@@ -100,9 +122,8 @@ def _record(source: Workspace) -> dict[Opened, Known]:
         for lineup in lineups_of(trials):
             lineup.prepare()
         checker = Checker(part.code, trials, {}, list(part.code.digests))
-        with room():
-            for path in part.code.digests:
-                checker.check(path)
+        for news in in_parallel(partial(_ask, shelf, checker), checker.stale()):
+            shelf.learn(news)
     shelf.attempt_all(list(source.shelf.asked))
     tables = {}
     for opened, recorder in shelf.recorders.items():
@@ -118,13 +139,19 @@ def _record(source: Workspace) -> dict[Opened, Known]:
     return tables
 
 
+def _ask(shelf: _Recording, checker: Checker, paths: Sequence[str]) -> _News:
+    for path in paths:
+        checker.check(path)
+    return shelf.news()
+
+
 def _file(tables: Mapping[Opened, Known]) -> RuleFile:
     return RuleFile(FORMAT, known=tuple(sorted(tables.values(), key=lambda k: (k.package, k.revisions, k.pins))))
 
 
-def _replay(source: Workspace, file: RuleFile, progress: Progress) -> Report:
+def _replay(source: Workspace, text: bytes, progress: Progress) -> Report:
     shelf, workspace = source.shelf, source.varied(source.options, source.tree)
-    rules = Rulebook({SNAPSHOT: write_rules(file), **shelf.rules.texts})
+    rules = Rulebook({SNAPSHOT: text, **shelf.rules.texts})
     workspace.shelf = Shelf(shelf.store, shelf.tree_at, shelf.python, rules, offline=True)
     workspace.shelf.prefers_snapshot = True
     return check(workspace, progress)

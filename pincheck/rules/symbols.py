@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import cast, get_args
 
 from msgspec.structs import replace
@@ -65,10 +66,12 @@ def _written(signature: Signature) -> str:
     return Signature(tuple(parameters)).render("") + returns
 
 
+@lru_cache(maxsize=1 << 12)
 def _is_expression(text: str) -> bool:
     return PythonFile("rule.py", f"f(a={text})".encode()).outline.error is None and "#" not in text
 
 
+@lru_cache(maxsize=1 << 12)
 def _parameters(text: str) -> tuple[Parameter, ...]:
     file = PythonFile("rule.py", f"def f{text}: ...".encode())
     function = next(iter(file.outline.statements), None)

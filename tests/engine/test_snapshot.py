@@ -1,9 +1,11 @@
 import shutil
+import sys
 
 import pytest
 
 import pincheck
 from pincheck.cli import main
+from pincheck.engine import workers
 from pincheck.rules.book import SNAPSHOT
 from tests.support.rules import manifest, rule_file, seen
 
@@ -150,3 +152,11 @@ def test_headers_are_kept_with_their_enums(project, upstream, snapshot):
     snapshot(project)
     project.write({"app.py": app + "hip.hipCopy(0, 2)\n"})
     assert seen(project, offline=True) == [(5, "enum-mismatch")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has workers")
+def test_workers_record_the_same_as_one_process(moved, snapshot, monkeypatch):
+    moved.commit({"other.py": "import dep\ndep.unused()\ndep.Client().post('a', timeout=1)\n"})
+    alone = snapshot(moved)
+    monkeypatch.setattr(workers, "workers_for", lambda _: 2)
+    assert snapshot(moved) == alone and "unused" in alone
