@@ -19,7 +19,6 @@ from pincheck.flow import (
     tuples,
 )
 from pincheck.flow.frame import Frame
-from pincheck.flow.memo import LEDGER
 from pincheck.flow.objects import Arguments, Function, Subclass, Super, Type, core
 from pincheck.flow.trace import Raises, Trace, is_tracked
 from pincheck.flow.values import NONE, PROBE, UNKNOWN, External, Items, Lazy, Passed, Settle, Table, Value, force, peek
@@ -162,14 +161,8 @@ def _invoke(frame: Frame, node: Call, callee: Value, arguments: Arguments, how: 
         return tuples.named_tuple(frame, node, arguments)
     if name in intrinsics.KNOWN or isinstance(target, External):
         return intrinsics.call(frame.session, name, arguments, None, how)
-    if isinstance(target, containers.Method):
+    if how is force or isinstance(target, containers.Method):
         return calls.invoke(frame.session, target, arguments, None)
-    if how is force:
-        outer, LEDGER.specialised = LEDGER.specialised, max(LEDGER.specialised, frame.specialised)
-        try:
-            return calls.invoke(frame.session, target, arguments, None)
-        finally:
-            LEDGER.specialised = outer
     function = core(target)
     is_own = isinstance(function, Function) and function.scope.module.provider is frame.module.provider
     if is_own and frame.trace is None and isinstance(function, Function) and function.may_probe:

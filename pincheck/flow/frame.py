@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
-from pincheck.flow.memo import LEDGER, Memo
+from pincheck.flow.memo import Memo
 from pincheck.flow.objects import Arguments, Function, Member, Type
 from pincheck.flow.trace import Raised, Trace
 from pincheck.flow.values import UNKNOWN, Narrowed, Value, join
@@ -78,8 +78,8 @@ class Frame:
     __slots__ = (
         "alive", "constructing", "declared", "driver", "env", "exits", "file", "function", "globals", "guards",
         "has_closures", "has_paths", "is_scope", "jumps", "made", "memo", "module", "observer", "parent", "position",
-        "probed", "raised", "receiver", "returns", "session", "specialised", "steps", "stores", "tests", "trace",
-        "undecided", "unrolls", "yields",
+        "probed", "raised", "receiver", "returns", "session", "steps", "stores", "tests", "trace", "undecided",
+        "unrolls", "yields",
     )  # fmt: skip
 
     def __init__(self, parent: Scope, position: int = END, function: Function | None = None) -> None:
@@ -115,8 +115,6 @@ class Frame:
         """What of the followed call decided the enclosing tests: its `shape`, or a `value`."""
         self.probed = False
         self.steps = 0
-        self.specialised = LEDGER.specialised
-        """Kept for the calls that wait, so that recursion through them ends too."""
 
     @property
     def home(self) -> Scope:

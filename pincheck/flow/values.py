@@ -119,13 +119,15 @@ _State = Value | int | tuple[Value] | None
 class Lazy(Value):
     """Worked out when it is needed: in full by `force`, or by `peek` as far as needs no inference."""
 
-    __slots__ = ("_compute", "_forced", "_mask", "_peeked")
+    __slots__ = ("_compute", "_forced", "_mask", "_peeked", "_specialised")
 
     def __init__(self, compute: Callable[[Settle], Value], forced: Value | None = None) -> None:
         self._compute = compute
         self._forced: _State = forced
         self._peeked: _State = None
         self._mask = 0
+        self._specialised = LEDGER.specialised
+        """It is worked out as far in as it was made, so that its value does not depend on who asks first."""
 
     def settle(self, how: Settle) -> Value:
         state, ledger = self._forced if how is force else self._peeked, LEDGER
@@ -136,6 +138,7 @@ class Lazy(Value):
         if ledger.depth > DEEPEST:
             return _unfinished(1)
         outer, ledger.mask, first = ledger.mask, 0, len(ledger.cycles)
+        specialised, ledger.specialised = ledger.specialised, self._specialised
         ledger.depth += 1
         if how is force:
             self._forced = ledger.depth
@@ -146,6 +149,7 @@ class Lazy(Value):
             state = value = value.settle(how) if isinstance(value, Lazy) else value
         finally:
             ledger.depth -= 1
+            ledger.specialised = specialised
             if len(ledger.cycles) > first and ledger.close(first, partial(self._forget, how)) and state:
                 state = (value,)
             if how is force:

@@ -36,3 +36,22 @@ def test_the_order_of_statements_changes_no_verdict(seed, tmp_path):
         places = [each.span for each in (*report.findings, *report.unchecked)]
         verdicts.add((report.checked, *sorted(uses[at.line - 2] for at in places if at.path == "app.py")))
     assert len(verdicts) == 1
+
+
+DEEP = """
+def exported(name):
+    def decorator(cls):
+        return cls
+    return decorator
+@exported("dep")
+class Thing: ...
+def first(job): return second(job)
+def second(job): return third(job)
+def third(job): return Thing() if job else None
+"""
+
+
+@pytest.mark.parametrize("before", ["", "dep.first(lambda: 1).__class__"])
+def test_a_class_is_the_same_when_it_is_first_met_deep_in_a_call(before, tmp_path):
+    report = run_case(tmp_path, {"both/dep/__init__.py": DEEP, "app.py": f"import dep\n{before}\ndep.Thing().gone"})
+    assert [finding.code for finding in report.findings] == ["name-missing"]
