@@ -21,6 +21,7 @@ from pincheck.model.finding import Finding
 from pincheck.python.nodes import Attribute, ClassDef
 from pincheck.python.walk import dotted, statements_in
 from pincheck.uses.definitions import names_in
+from pincheck.uses.filling import is_filled_by_compiled_code
 from pincheck.uses.searching import is_written, search
 from pincheck.uses.use import Reference
 
@@ -99,6 +100,8 @@ def _excuse(use: Reference, missing: Missing) -> str:
         return f"{use.package} adds attributes to the class as it runs"
     if isinstance(owner, Type) and (reason := grafted(provider, f"{owner.symbol}.{missing.name}")):
         return reason
+    if isinstance(owner, Type) and not use.is_invoked and is_filled_by_compiled_code(owner):
+        return "compiled code may set it"
     is_made = isinstance(owner, Module) and missing.doubt == DYNAMIC and not owner.stub and owner.writes_names
     if is_made and is_written(provider, missing.name, rf"['\"]{name}['\"]|^(?:def|class) {name}\b"):
         return missing.doubt
