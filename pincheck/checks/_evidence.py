@@ -25,6 +25,8 @@ from pincheck.uses.definitions import value_of
 from pincheck.uses.following import follow
 from pincheck.uses.use import Invocation, Override, Reference, Store, Unpacking, Use
 
+_ABOUT_ONE_HOLDER = (attributes.MAYBE_OTHER, calls.MAYBE_OTHER, call_rejected.MAYBE_ROUGH)
+
 
 def packages_of(use: Use) -> set[str]:
     """The pinned packages whose revisions decide what becomes of it."""
@@ -73,7 +75,7 @@ def by_symbol(use: Use, session: Session) -> Use | None:
 
 def settles(then: Use, now: Use, objection: Objection) -> bool:
     """Whether being sound at another revision removes the doubt: what is presumed now must have held then."""
-    if objection.doubt in (attributes.MAYBE_OTHER, calls.MAYBE_OTHER) and _holder(then) != _holder(now):
+    if objection.doubt in _ABOUT_ONE_HOLDER and _holder(then) != _holder(now):
         return False
     if type(then) is Invocation and isinstance(then.trace.result, Raises):
         return False

@@ -28,8 +28,9 @@ def ignored_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, str]]:
         for old, new in zip(then.slots, now.slots, strict=False)
         if old.key == new.key
         and not new.places
+        and new.keyword not in now.arguments.possible
         and (_is_ignored(now, new) or _is_orphaned(old, now, new))
-        and _had_effect(then, old)
+        and _had_effect(then, old, is_dropped=not now.trace.fates.get(new.index))
     ]
 
 
@@ -70,7 +71,8 @@ def _is_nowhere(use: Invocation, keyword: str, pattern: str) -> bool:
     return len(modules) == len(callees) and not any(m.provider.first_match(keyword, pattern) for m in modules)
 
 
-def _had_effect(use: Invocation, slot: Slot) -> bool:
+def _had_effect(use: Invocation, slot: Slot, *, is_dropped: bool) -> bool:
+    """A keyword that is out of sight at both revisions may be mere data, unless the package's code named it."""
     fates = use.trace.fates.get(slot.index, set())
     if slot.places:
         callee, name = slot.places[-1].callee, slot.places[-1].name
@@ -80,8 +82,10 @@ def _had_effect(use: Invocation, slot: Slot) -> bool:
             or callee.file.mentions(name, callee.header.end, callee.node.end)
             or callee.file.mentions("locals", callee.header.end, callee.node.end)
         )
-    is_kept = fates == {"stored"}
-    return "read" in fates or (bool(fates and slot.keyword) and not is_kept and _is_asked_for(use, slot.keyword))
+    if "read" in fates or not (fates - {"stored"} and (name := slot.keyword)):
+        return "read" in fates
+    named = rf"['\"]{name}['\"]|def \w+\((?:[^()]|\([^()]*\))*\b{name}\b|def set_{name}\b"
+    return _is_asked_for(use, name) and (is_dropped or not _is_nowhere(use, name, named))
 
 
 def _is_asked_for(use: Invocation, keyword: str) -> bool:

@@ -29,8 +29,9 @@ def plain(name: str) -> str:
 
 
 def has_moved(was: str, now: str, old_names: Sequence[str], new_names: Sequence[str]) -> bool:
-    """Renamed in place, unless the old name went elsewhere or the new one came from elsewhere."""
-    return bool(was and now) and plain(was) != plain(now) and (was in new_names or now in old_names)
+    """Renamed in place, unless the old name went elsewhere or the new one came from elsewhere. `a_or_b` takes both."""
+    is_same = plain(was) == plain(now) or was in now.split("_or_") or now in was.split("_or_")
+    return bool(was and now) and not is_same and (was in new_names or now in old_names)
 
 
 def _names(place: Place) -> list[str]:

@@ -11,6 +11,7 @@ import re
 from functools import partial
 
 from pincheck.checks._uses import Objection, called, found, grafted, listed, signature_note
+from pincheck.flow import classes
 from pincheck.flow.declared import Method
 from pincheck.flow.modules import Module
 from pincheck.flow.objects import Bound, Function, Instance
@@ -21,6 +22,7 @@ from pincheck.uses.searching import is_written
 from pincheck.uses.use import Invocation
 
 CODE = "call-rejected"
+MAYBE_ROUGH = "a stub may leave keywords out"
 
 
 def check(use: Invocation) -> Objection | None:
@@ -53,7 +55,7 @@ def check(use: Invocation) -> Objection | None:
     )
     if doubt and not is_partly and _is_unheard_of(use, rejection):
         return Objection(first.exception, finding, excuse=excuse, is_stubbed=is_stubbed)
-    doubt = doubt or _replaced(use, rejection)
+    doubt = doubt or _replaced(use, rejection) or _left_out(rejection)
     return Objection(
         first.exception, finding, doubt, rejection.opaque, excuse, is_stubbed, partial(_overridden, use, rejection)
     )
@@ -84,6 +86,15 @@ def _replaced(use: Invocation, rejection: Rejection) -> str:
         return ""
     takes = rf"def __init__\((?:[^)]*\b{keyword}\b[^)]*\*\*|(?:.*\n){{1,12}}?.*\.pop\(\s*.{keyword}\b)"
     return "a subclass in the project takes it" if is_written(use.frame.session.world.project, keyword, takes) else ""
+
+
+def _left_out(rejection: Rejection) -> str:
+    """A class that a stub makes up describes many objects roughly. Some may take a keyword that its file knows."""
+    callee, keyword = rejection.callee, _unknown_keyword(rejection)
+    is_rough = isinstance(callee, Function) and callee.scope.owner and classes.is_for_types(callee.scope.owner)
+    return (
+        MAYBE_ROUGH if is_rough and keyword and isinstance(callee, Function) and callee.file.mentions(keyword) else ""
+    )
 
 
 def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:

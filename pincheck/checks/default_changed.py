@@ -28,7 +28,10 @@ def changed_defaults(then: Invocation, now: Invocation) -> list[tuple[Place, Pla
 
 
 def _omitted(use: Invocation) -> dict[str, Place]:
-    return {place.name: place for place in reversed(use.trace.omitted) if not place.name.startswith("_")}
+    """By name. The definition that the caller means outweighs the wrappers and dispatchers that are reached first."""
+    meant = getattr(use.trace.target, "symbol", "")
+    places = sorted(use.trace.omitted, key=lambda place: place.callee.symbol != meant)
+    return {place.name: place for place in reversed(places) if not place.name.startswith("_")}
 
 
 def _is_renamed(was: Place, now: Place) -> bool:

@@ -13,10 +13,11 @@ from difflib import get_close_matches
 from pincheck.api.provider import Provider
 from pincheck.api.sites import GAP
 from pincheck.checks._uses import Objection, found, grafted
-from pincheck.flow import classes
+from pincheck.flow import attributes, classes
 from pincheck.flow.attributes import MAYBE_SUBCLASS
 from pincheck.flow.modules import DYNAMIC, STUB, Module
 from pincheck.flow.objects import Missing, Type
+from pincheck.flow.values import UNKNOWN, force
 from pincheck.model.finding import Finding
 from pincheck.python.nodes import Attribute, ClassDef
 from pincheck.python.walk import dotted, statements_in
@@ -100,6 +101,8 @@ def _excuse(use: Reference, missing: Missing) -> str:
         return f"{use.package} adds attributes to the class as it runs"
     if isinstance(owner, Type) and (reason := grafted(provider, f"{owner.symbol}.{missing.name}")):
         return reason
+    if isinstance(owner, Type) and missing.doubt == STUB and _is_in_source(owner, missing.name):
+        return "only its stub lacks it"
     if isinstance(owner, Type) and not use.is_invoked and is_filled_by_compiled_code(owner):
         return "compiled code may set it"
     is_made = isinstance(owner, Module) and missing.doubt == DYNAMIC and not owner.stub and owner.writes_names
@@ -117,6 +120,13 @@ def _excuse(use: Reference, missing: Missing) -> str:
         if is_listed and (missing.doubt == DYNAMIC or "as it runs" in missing.doubt or "metaclass" in missing.doubt)
         else ""
     )
+
+
+def _is_in_source(cls: Type, name: str) -> bool:
+    stubs = (entry for entry in classes.ancestors(cls) if entry.file.is_stub and entry.package)
+    sources = (force(scope.lookup(stub.node.name) or UNKNOWN) for stub in stubs if (scope := stub.scope.module.source))
+    found = (attributes.find(classes.any_instance(each), name) for each in sources if isinstance(each, Type))
+    return any(member.owner and not isinstance(member.value, Missing) for member in found)
 
 
 def _is_in_subclass(use: Reference, provider: Provider, name: str) -> bool:

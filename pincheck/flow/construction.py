@@ -10,9 +10,9 @@ from pincheck.flow.objects import Arguments, Bound, Descriptor, Function, Instan
 from pincheck.flow.trace import Raised, Raises, Rejection, Trace
 from pincheck.flow.values import UNKNOWN, External, Unknown, Value, force
 from pincheck.model.signature import Signature
-from pincheck.python.nodes import Exit
+from pincheck.python.nodes import Call, Exit, Expression
 from pincheck.python.origins import Locals
-from pincheck.python.walk import last_name, statements_in
+from pincheck.python.walk import dotted, last_name, statements_in
 
 if TYPE_CHECKING:
     from pincheck.flow.session import Session
@@ -65,7 +65,13 @@ def _allocates(new: Function) -> bool:
         [s for s in statements_in(new.body) if isinstance(s, Exit) and s.keyword == "return"],
     )
     sources = [list(known.chain(node.value))[-1] if node.value else None for node in exits]
-    return " cls = " not in new.file.text(new.node) and all(last_name(source) == "__new__" for source in sources)
+    own = new.header.formals[0].name if new.header.formals else "cls"
+    return f" {own} = " not in new.file.text(new.node) and all(_is_allocation(source, own) for source in sources)
+
+
+def _is_allocation(node: Expression | None, cls: str) -> bool:
+    first = node.arguments[0] if isinstance(node, Call) and node.arguments else None
+    return last_name(node) == "__new__" and first is not None and (bool(first.stars) or dotted(first.value) == cls)
 
 
 def _doubt(cls: Type) -> str:
@@ -128,7 +134,8 @@ def _initialise(session: Session, cls: Type, instance: Instance, arguments: Argu
     method = force(found[1])
     if isinstance(method, (Unknown, Native)) and new is not None:
         return UNKNOWN
-    with calls.doubting(trace, doubt):
+    trace.presumed.update(["__new__"] if doubt else [])
+    with calls.doubting(trace, doubt, "__new__" if doubt else ""):
         return calls.invoke(
             session, method if isinstance(method, (Native, Unknown)) else Bound(method, instance), arguments, trace
         )

@@ -106,6 +106,8 @@ def _copy(call: Invocation) -> Value:
 
 def _len(call: Invocation) -> Value | None:
     value = peek(call.arguments.get(0))
+    if isinstance(value, Items) and value.kind == "set" and len(value.items) > 1:
+        return None  # Its items may be equal.
     if isinstance(value, (Table, Items)) and value.exact:
         Passed.shapes += value.tracked
         return Const(len(value.entries if isinstance(value, Table) else value.items))

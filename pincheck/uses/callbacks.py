@@ -9,7 +9,7 @@ from msgspec import Struct
 from pincheck.flow import classes
 from pincheck.flow.objects import Function
 from pincheck.model.binding import Shape, bind
-from pincheck.model.signature import Kind
+from pincheck.model.signature import STARRED, Kind
 from pincheck.model.span import Span
 from pincheck.python.file import PythonFile
 from pincheck.python.nodes import Attribute, Block, Call, ClassDef, FunctionDef, Operation, Try
@@ -60,7 +60,7 @@ def callbacks(use: Override) -> list[Callback]:
             body = file.body(function)
             for call, receiver in _calls_of(name, body):
                 is_own, shape = receiver in ("self", "cls"), _shape(call)
-                may_be_ours = base is not None if is_own else not is_common
+                may_be_ours = base is not None if is_own else not (is_common or _needs_stars(use.base, shape))
                 if may_be_ours and not bind(use.base.signature, shape).faults:
                     is_certain = is_own and bool(runs) and _is_called(use, function.name) and _always_runs(call, body)
                     found.append(Callback(shape, file.span(call.start, call.end), is_certain))
@@ -77,6 +77,12 @@ def _calls_of(method: str, body: Block) -> Iterator[tuple[Call, str]]:
     for call in calls_in(body):
         if type(call.function) is Attribute and call.function.name == method:
             yield call, dotted(call.function.value)
+
+
+def _needs_stars(method: Function, shape: Shape) -> bool:
+    """Stars take any call, so fitting them is no sign that a call on some other object is of this method."""
+    parameters = method.signature.parameters
+    return any(parameters[index].kind in STARRED for index in bind(method.signature, shape).places.values())
 
 
 def _is_called(use: Override, name: str) -> bool:

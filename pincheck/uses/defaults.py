@@ -8,8 +8,8 @@ from pincheck.flow.memo import remember
 from pincheck.flow.objects import Function, Instance, Type, core
 from pincheck.flow.trace import Place
 from pincheck.flow.values import Const, External, Items, Table, Value, force, members
-from pincheck.python.nodes import Assign, Expression, If, Name, Operation
-from pincheck.python.walk import dotted, statements_in, subexpressions
+from pincheck.python.nodes import Assign, Exit, Expression, FunctionDef, If, Name, Operation
+from pincheck.python.walk import calls_in, dotted, last_name, statements_in, subexpressions
 
 _SENTINEL = re.compile(r"(?i)(?:default|unset|missing|sentinel|no_?value|not_?given|not_?set|undefined)_*$")
 _EMPTY = ("empty",)
@@ -19,12 +19,15 @@ def differ(old: Place, new: Place) -> bool:
     texts = [place.signature.parameters[place.index].default or "" for place in (old, new)]
     if "..." in texts or (texts[0] == texts[1] and not _is_constant_name(texts[0])):
         return False
+    if _is_unread(old) or _is_unread(new):
+        return False
     before, after = _meanings(old), _meanings(new)
     if _is_stub(old) != _is_stub(new) and all(not meanings or not meanings[0] for meanings in (before, after)):
         return False  # Stubs are loose about which kind of nothing a default is.
     if bool(before) != bool(after):
         # A sentinel that the body is not seen to replace stands for something that the caller cannot choose.
-        return (before or after)[0] is not None and bool(_SENTINEL.search(texts[bool(before)]))
+        is_sentinel = (before or after)[0] is not None and bool(_SENTINEL.search(texts[bool(before)]))
+        return is_sentinel and not (before and _is_on_its_way_out(new))
     if not before or (texts[0] == texts[1] and (len(before) > 1 or len(after) > 1)):
         return False
     if before[0] is None and after[0] is None:
@@ -37,6 +40,25 @@ def differ(old: Place, new: Place) -> bool:
 
 def _is_constant_name(text: str) -> bool:
     return text.replace(".", "").isidentifier() and text not in ("None", "True", "False") and not _SENTINEL.search(text)
+
+
+def _is_unread(place: Place) -> bool:
+    """A decorated body that works without reading a parameter may only stand in for the code that does."""
+    function = place.callee
+    if not (isinstance(function, Function) and isinstance(function.node, FunctionDef) and function.node.decorators):
+        return False
+    body = function.body
+    returns = any(isinstance(each, Exit) and each.keyword == "return" and each.value for each in body)
+    return returns and not any(function.file.mentions(n, body[0].start, body[-1].end) for n in (place.name, "locals"))
+
+
+def _is_on_its_way_out(place: Place) -> bool:
+    """Its sentinel then only tells whether to warn the caller."""
+    function = place.callee
+    if not (isinstance(function, Function) and function.body):
+        return False
+    calls = (call for call in calls_in(function.body) if re.search("(?i)deprecat|warn", last_name(call)))
+    return any(function.file.mentions(place.name, call.start, call.end) for call in calls)
 
 
 def _is_stub(place: Place) -> bool:
