@@ -1,5 +1,7 @@
 """Which checks apply to which use, gravest first, so that one fault is one finding."""
 
+from collections.abc import Callable, Mapping
+
 from msgspec.structs import replace
 
 from pincheck.checks import (
@@ -23,7 +25,7 @@ from pincheck.flow.values import force
 from pincheck.model.finding import Finding
 from pincheck.uses.definitions import value_of
 from pincheck.uses.following import follow
-from pincheck.uses.use import Invocation, Override, Reference, Store, Unpacking, Use
+from pincheck.uses.use import Invocation, Key, Override, Reference, Store, Unpacking, Use
 
 _ABOUT_ONE_HOLDER = (attributes.MAYBE_OTHER, calls.MAYBE_OTHER, call_rejected.MAYBE_ROUGH)
 
@@ -80,6 +82,18 @@ def settles(then: Use, now: Use, objection: Objection) -> bool:
     if type(then) is Invocation and isinstance(then.trace.result, Raises):
         return False
     return objection.opaque <= (then.trace.presumed if type(then) is Invocation else set())
+
+
+def overruling(use: Use, objection: Objection, uses_in: Callable[[Session], Mapping[Key, Use]]) -> str | None:
+    """For a stub's objection: nothing if the source takes the use, or why it is unchecked. None if it stands."""
+    if not objection.is_stubbed:
+        return None
+    by_source = uses_in(use.frame.session.without_stubs).get(use.key)
+    again = objection_to(by_source) if by_source and not by_source.unchecked else None
+    if by_source and not (by_source.unchecked or again):
+        return ""
+    is_confirmed = again is not None and not again.is_stubbed
+    return "a stub may be stricter than the code" if objection.needs_source and not is_confirmed else None
 
 
 def _holder(use: Use) -> list[str]:

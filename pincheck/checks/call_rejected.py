@@ -12,6 +12,7 @@ from functools import partial
 
 from pincheck.checks._uses import Objection, called, found, grafted, listed, signature_note
 from pincheck.flow import classes
+from pincheck.flow.calls import MAYBE_OTHER
 from pincheck.flow.declared import Method
 from pincheck.flow.modules import Module
 from pincheck.flow.objects import Bound, Function, Instance
@@ -29,6 +30,8 @@ def check(use: Invocation) -> Objection | None:
     trace = use.trace
     raised: list[Raised] = trace.result.raised if isinstance(trace.result, Raises) else []
     candidates = [(each, "") for each in raised if each.rejection and not each.rejection.abstract]
+    if any(each.rejection and each.rejection.doubt == MAYBE_OTHER for each in raised):
+        candidates = [(each, MAYBE_OTHER) for each, _ in candidates]  # That path may not raise at all.
     for each in trace.rejections if not candidates else ():
         # Refused on some path, an argument that no other path takes is a fault wherever it has an effect.
         index = each.rejection.argument if each.rejection else None
@@ -45,7 +48,7 @@ def check(use: Invocation) -> Objection | None:
         and rejection.callee.file.is_stub
     )
     finding = partial(_finding, use, rejection)
-    is_partly, doubt = bool(doubt), rejection.doubt or doubt
+    is_partly, doubt = doubt not in ("", MAYBE_OTHER), rejection.doubt or doubt
     top = use.frame.session.top(rejection.callee.symbol.partition(".")[0])
     is_compiled = is_stubbed or isinstance(rejection.callee, Method)
     excuse = (
@@ -56,9 +59,14 @@ def check(use: Invocation) -> Objection | None:
     if doubt and not is_partly and _is_unheard_of(use, rejection):
         return Objection(first.exception, finding, excuse=excuse, is_stubbed=is_stubbed)
     doubt = doubt or _replaced(use, rejection) or _left_out(rejection)
-    return Objection(
-        first.exception, finding, doubt, rejection.opaque, excuse, is_stubbed, partial(_overridden, use, rejection)
-    )
+    suspicion, is_strict = partial(_overridden, use, rejection), is_stubbed and _wants_keywords(rejection)
+    return Objection(first.exception, finding, doubt, rejection.opaque, excuse, is_stubbed, suspicion, is_strict)
+
+
+def _wants_keywords(rejection: Rejection) -> bool:
+    """Whether a value is passed by position where only parameters that take a keyword are left."""
+    is_too_many = rejection.fault is not None and rejection.fault.kind == "too-many"
+    return is_too_many and any(each.kind == Kind.KEYWORD_ONLY for each in rejection.signature.parameters)
 
 
 def _unknown_keyword(rejection: Rejection) -> str:

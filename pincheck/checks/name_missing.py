@@ -91,6 +91,9 @@ def _excuse(use: Reference, missing: Missing) -> str:
     from_table = rf"(?s)\A(?=.*\b{last}\()(?=.*['\"]{name}['\"]).*setattr\({GAP}(?!self\b)\w+,{GAP}\w"
     if isinstance(owner, Type) and not missing.doubt and is_written(provider, missing.name, from_table):
         return f"{use.package} assigns it from a table of names"
+    exported = rf"(?s)\A(?=.*['\"]{name}['\"]).*setattr\({GAP}(?:sys\.)?modules\[{GAP}[\w.]+\.__module__"
+    if isinstance(owner, Module) and _has_decorators(owner) and is_written(provider, missing.name, exported):
+        return f"a decorator of {use.package} may add it to the module"
     holders = (
         [entry.node.name for entry in classes.ancestors(owner) if entry.package] if isinstance(owner, Type) else []
     )
@@ -120,6 +123,10 @@ def _excuse(use: Reference, missing: Missing) -> str:
         if is_listed and (missing.doubt == DYNAMIC or "as it runs" in missing.doubt or "metaclass" in missing.doubt)
         else ""
     )
+
+
+def _has_decorators(module: Module) -> bool:
+    return module.source is not None and any(getattr(each, "decorators", ()) for each in module.source.block)
 
 
 def _is_in_source(cls: Type, name: str) -> bool:

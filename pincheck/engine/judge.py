@@ -123,9 +123,8 @@ class _Weigher:
         reason = use.guards.reason or ("" if witness else objection.doubt or objection.suspicion())
         if reason := reason or objection.excuse() or guarded_by_importers(use, objection.exception):
             return reason
-        by_source = self._uses_in(use.frame.session.without_stubs).get(use.key) if objection.is_stubbed else None
-        if by_source and not (by_source.unchecked or evidence.objection_to(by_source)):
-            return ""
+        if (overruled := evidence.overruling(use, objection, self._uses_in)) is not None:
+            return overruled
         finding = objection.finding()
         if witness is not None:
             was = signature_note("was", witness.use.target) if isinstance(witness.use, Invocation) else []

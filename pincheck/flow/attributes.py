@@ -27,6 +27,7 @@ from pincheck.flow.values import (
     CYCLE,
     NONE,
     PARAMETER,
+    PROBE,
     UNKNOWN,
     Const,
     External,
@@ -176,6 +177,8 @@ def _missing(receiver: Value, cls: Type, name: str, doubt: str) -> Member:
 def _of_class(receiver: Type | Subclass, cls: Type, name: str) -> Member:
     if name in ("__name__", "__qualname__"):
         return Member(Const(cls.symbol.rpartition(".")[2]) if cls is receiver else UNKNOWN)
+    if name == "__dict__" and cls is receiver and cls.package:
+        return Member(PROBE)
     found = classes.lookup(cls, name)
     if found is not None:
         owner, raw = found

@@ -148,6 +148,8 @@ def _union(session: Session, callee: Union, arguments: Arguments, trace: Trace |
     is_open = len(known) < len(present(callee))
     if trace is None or not known:
         return join_all([invoke(session, member, arguments, trace, skipped) for member in present(callee)])
+    if is_open and trace.depth:
+        trace.mark(arguments.values, "escaped")
     with doubting(trace, MAYBE_OTHER if is_open else ""):
         mark = len(trace.rejections)
         results = [invoke(session, member, arguments, trace, skipped) for member in known]

@@ -292,6 +292,10 @@ def _signature(call: Invocation) -> Value:
     )
 
 
+def _vars(call: Invocation) -> Value | None:
+    return _signature(call) if isinstance(call.at(0), (modules.Module, Type)) else None
+
+
 def _variable(call: Invocation) -> Value:
     return annotated.Variable(str(constant(call.at(0))), call.arguments.get(-1, "bound"))
 
@@ -329,6 +333,7 @@ KNOWN: dict[str, Callable[[Invocation], Value | None]] = {
     "builtins.callable": _callable,
     "builtins.type": _type,
     "builtins.dir": _signature,
+    "builtins.vars": _vars,
     "contextlib.closing": lambda call: Items("context", (call.arguments.get(0),)),
     "functools.cached_property": _descriptor,
     "functools.wraps": lambda _: _IDENTITY,

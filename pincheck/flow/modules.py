@@ -222,7 +222,7 @@ class Module(Value):
 
     def _indirect(self, name: str) -> tuple[Value, str]:
         if name in _BUILT_IN or name in ("__dict__", "__path__", "__class__"):
-            return UNKNOWN, ""
+            return PROBE if name == "__dict__" and self.package else UNKNOWN, ""
         if name == "__name__":
             return Const(self.symbol), ""
         scope = self.source or self.stub

@@ -73,10 +73,11 @@ def callbacks(use: Override) -> list[Callback]:
 
 
 def _calls_of(method: str, body: Block) -> Iterator[tuple[Call, str]]:
-    """Each with its receiver, if that is a dotted name."""
+    """Each with its receiver, if that is a dotted name. One through `super()` goes past any override below it."""
     for call in calls_in(body):
-        if type(call.function) is Attribute and call.function.name == method:
-            yield call, dotted(call.function.value)
+        callee = call.function
+        if type(callee) is Attribute and callee.name == method and last_name(callee.value) != "super":
+            yield call, dotted(callee.value)
 
 
 def _needs_stars(method: Function, shape: Shape) -> bool:
@@ -94,7 +95,8 @@ def _is_called(use: Override, name: str) -> bool:
 
 def _calls_super(use: Override, name: str) -> bool:
     function = classes.defining_function(use.cls, name)
-    return isinstance(function, Function) and f".{name}(" in function.file.text(function.node)
+    pattern = rf"super\([^()]*\)\s*\.{name}\(|\.{name}\(\s*(?:self|cls)\b(?!\.)"
+    return isinstance(function, Function) and re.search(pattern, function.file.text(function.node)) is not None
 
 
 def _functions(

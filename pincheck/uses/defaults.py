@@ -17,9 +17,13 @@ _EMPTY = ("empty",)
 
 def differ(old: Place, new: Place) -> bool:
     texts = [place.signature.parameters[place.index].default or "" for place in (old, new)]
-    if "..." in texts or (texts[0] == texts[1] and not _is_constant_name(texts[0])):
+    if (
+        "..." in texts
+        or texts[1].strip("'\"") == "deprecated"
+        or (texts[0] == texts[1] and not _is_constant_name(texts[0]))
+    ):
         return False
-    if _is_unread(old) or _is_unread(new):
+    if _is_unread(old) and _is_unread(new):
         return False
     before, after = _meanings(old), _meanings(new)
     if _is_stub(old) != _is_stub(new) and all(not meanings or not meanings[0] for meanings in (before, after)):
@@ -48,7 +52,7 @@ def _is_unread(place: Place) -> bool:
     if not (isinstance(function, Function) and isinstance(function.node, FunctionDef) and function.node.decorators):
         return False
     body = function.body
-    returns = any(isinstance(each, Exit) and each.keyword == "return" and each.value for each in body)
+    returns = any(isinstance(each, Exit) and each.keyword == "return" and each.value for each in statements_in(body))
     return returns and not any(function.file.mentions(n, body[0].start, body[-1].end) for n in (place.name, "locals"))
 
 
