@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache, partial
 
 from pincheck.checks import _evidence as evidence
-from pincheck.checks import name_missing
+from pincheck.checks._excuses import assignment
 from pincheck.engine.between.breaks import Break
 from pincheck.engine.between.doubts import alternatives, has_same_role, rests_on_inference
 from pincheck.engine.between.mentions import foreign_words, holds, may_touch
@@ -152,7 +152,7 @@ def _parameters(session: Session, symbol: str) -> tuple[str, ...]:
 
 def _shim(use: Use) -> tuple[str, str] | None:
     if isinstance(use, Reference) and isinstance(owner := use.member.owner, Type | Module):
-        return use.name, name_missing.assignment(owner, use.name)
+        return use.name, assignment(owner, use.name)
     return None
 
 
