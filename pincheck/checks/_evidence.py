@@ -21,13 +21,11 @@ from pincheck.flow import attributes, calls, classes
 from pincheck.flow.objects import Bound, Function, Instance, Missing, Native, Type, Unread
 from pincheck.flow.session import Session
 from pincheck.flow.trace import Raises
-from pincheck.flow.values import force
+from pincheck.flow.values import Union, force
 from pincheck.model.finding import Finding
 from pincheck.uses.definitions import value_of
 from pincheck.uses.following import follow
 from pincheck.uses.use import Invocation, Key, Override, Reference, Store, Unpacking, Use
-
-_ABOUT_ONE_HOLDER = (attributes.MAYBE_OTHER, calls.MAYBE_OTHER, call_rejected.MAYBE_ROUGH)
 
 
 def packages_of(use: Use) -> set[str]:
@@ -77,14 +75,16 @@ def by_symbol(use: Use, session: Session) -> Use | None:
 
 def settles(then: Use, now: Use, objection: Objection) -> bool:
     """Whether being sound at another revision removes the doubt: what is presumed now must have held then."""
-    if objection.doubt in _ABOUT_ONE_HOLDER and _holder(then) != _holder(now):
+    if objection.doubt in (attributes.MAYBE_OTHER, calls.MAYBE_OTHER) and _holder(then) != _holder(now):
         return False
     if type(then) is Invocation and isinstance(then.trace.result, Raises):
         return False
     return objection.opaque <= (then.trace.presumed if type(then) is Invocation else set())
 
 
-def overruling(use: Use, objection: Objection, uses_in: Callable[[Session], Mapping[Key, Use]]) -> str | None:
+def overruling(
+    use: Use, objection: Objection, witness: Use | None, uses_in: Callable[[Session], Mapping[Key, Use]]
+) -> str | None:
     """For a stub's objection: nothing if the source takes the use, or why it is unchecked. None if it stands."""
     if not objection.is_stubbed:
         return None
@@ -92,8 +92,9 @@ def overruling(use: Use, objection: Objection, uses_in: Callable[[Session], Mapp
     again = objection_to(by_source) if by_source and not by_source.unchecked else None
     if by_source and not (by_source.unchecked or again):
         return ""
-    is_confirmed = again is not None and not again.is_stubbed
-    return "a stub may be stricter than the code" if objection.needs_source and not is_confirmed else None
+    was_sound = witness is not None and _holder(witness)[-1:] == _holder(use)[-1:]
+    is_shown = (again is not None and not again.is_stubbed) or not objection.is_weak(was_sound)
+    return None if is_shown else "a stub may be stricter than the code"
 
 
 def _holder(use: Use) -> list[str]:
@@ -108,6 +109,8 @@ def changes(then: Use, now: Use, *, is_recent: bool) -> tuple[Finding | None, Fi
     """Between two sound uses: what holds whenever it was written, and what holds if it was written for `then`."""
     lasting = as_written = None
     if type(then) is Invocation and type(now) is Invocation:
+        if Union in (type(then.callee), type(now.callee)) and _holder(then) != _holder(now):
+            return None, None  # Each revision only saw another of the things that it may call.
         as_written = argument_moved.check(then, now)
         lasting = argument_ignored.check(then, now) or kind_changed.check_call(then, now)
         if is_recent and not (as_written or lasting):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pincheck.api.provider import Provider
 from pincheck.api.sites import GAP
 from pincheck.checks._uses import grafted
-from pincheck.flow import attributes, classes
+from pincheck.flow import attributes, classes, imports
 from pincheck.flow.modules import DYNAMIC, STUB, Module
 from pincheck.flow.objects import Missing, Type
 from pincheck.flow.values import UNKNOWN, force
@@ -59,6 +59,13 @@ def _of_module(module: Module, missing: Missing) -> Iterator[str]:
     exported = rf"{_with_quoted(name)}.*setattr\({GAP}(?:sys\.)?modules\[{GAP}[\w.]+\.__module__"
     if any(getattr(each, "decorators", ()) for each in scope.block) and is_written(provider, name, exported):
         yield f"a decorator of {module.package} may add it to the module"
+    hooked = rf"(?s)\A(?=.*meta_path).*modules\[{GAP}['\"]{re.escape(module.symbol)}['\"]{GAP}\](?!\.| *=)"
+    if is_written(provider, "meta_path", hooked):
+        yield f"an import hook of {module.package} fills the module"
+    if name in imports.exported_names(module) and missing.exception != "ModuleNotFoundError" and provider.binaries:
+        yield "it is in `__all__`, and compiled code may add it"
+    if missing.exception == "ModuleNotFoundError" and re.search(rb"extend_path|declare_namespace", scope.file.data):
+        yield f"other distributions can add to {module.symbol}"
     if missing.doubt == DYNAMIC:
         defined = rf"['\"]{re.escape(name)}['\"]|^(?:def|class) {re.escape(name)}\b"
         is_made = not module.stub and module.writes_names and is_written(provider, name, defined)

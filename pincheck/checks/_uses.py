@@ -30,8 +30,8 @@ class Objection(Struct, frozen=True):
     """Whether it rests on a stub, which may be out of date."""
     suspicion: Callable[[], str] = str
     """A doubt that takes a search to find."""
-    needs_source: bool = False
-    """Whether stubs often refuse this where the code does not."""
+    is_weak: Callable[[bool], bool] = lambda _: False
+    """Whether a stub alone cannot show it, given whether the use was sound at another revision."""
 
 
 def found(

@@ -6,10 +6,12 @@ The call still runs, without what the argument asked for. Look for the parameter
 import re
 
 from pincheck.api import stdlib
+from pincheck.api.sites import GAP
 from pincheck.checks._uses import called, found, listed, signature_note
 from pincheck.flow import imports
 from pincheck.flow.modules import Module
 from pincheck.flow.objects import Function
+from pincheck.flow.trace import Raises
 from pincheck.flow.values import External
 from pincheck.model.finding import Finding
 from pincheck.python.nodes import Import
@@ -21,7 +23,7 @@ CODE = "argument-ignored"
 
 def ignored_slots(then: Invocation, now: Invocation) -> list[tuple[Slot, str]]:
     """Each with the name that it had."""
-    if now.trace.unreadable or not now.trace.reached:
+    if now.trace.unreadable or not now.trace.reached or isinstance(now.trace.result, Raises):
         return []
     return [
         (new, new.keyword or (old.places[0].name if old.places else f"#{new.index + 1}"))
@@ -84,8 +86,16 @@ def _had_effect(use: Invocation, slot: Slot, *, is_dropped: bool) -> bool:
         )
     if "read" in fates or not (fates - {"stored"} and (name := slot.keyword)):
         return "read" in fates
-    named = rf"['\"]{name}['\"]|def \w+\((?:[^()]|\([^()]*\))*\b{name}\b|def set_{name}\b"
-    return _is_asked_for(use, name) and (is_dropped or not _is_nowhere(use, name, named))
+    return _is_asked_for(use, name) and (is_dropped or _was_known(use, name))
+
+
+def _was_known(use: Invocation, keyword: str) -> bool:
+    """Whether the files that the call reaches name the keyword in their code, or the package looks it up."""
+    quoted = rf"['\"]{keyword}['\"]"
+    named = rf"{quoted}|def \w+\((?:[^()]|\([^()]*\))*\b{keyword}\b".encode()
+    files = {place.callee.file for place in use.trace.reached if isinstance(place.callee, Function)}
+    looked_up = rf"(?:[\w)\]]\[|\.(?:get|pop|setdefault)\(){GAP}{quoted}|{quoted} +(?:not +)?in\b|def set_{keyword}\b"
+    return any(re.search(named, file.data) for file in files) or not _is_nowhere(use, keyword, looked_up)
 
 
 def _is_asked_for(use: Invocation, keyword: str) -> bool:

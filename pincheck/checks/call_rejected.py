@@ -11,19 +11,19 @@ import re
 from functools import partial
 
 from pincheck.checks._uses import Objection, called, found, grafted, listed, signature_note
-from pincheck.flow import classes
 from pincheck.flow.calls import MAYBE_OTHER
+from pincheck.flow.classes import Class
 from pincheck.flow.declared import Method
 from pincheck.flow.modules import Module
 from pincheck.flow.objects import Bound, Function, Instance
 from pincheck.flow.trace import Place, Raised, Raises, Rejection
 from pincheck.model.finding import Finding
 from pincheck.model.signature import Kind
+from pincheck.python.walk import last_name
 from pincheck.uses.searching import is_written
 from pincheck.uses.use import Invocation
 
 CODE = "call-rejected"
-MAYBE_ROUGH = "a stub may leave keywords out"
 
 
 def check(use: Invocation) -> Objection | None:
@@ -54,19 +54,40 @@ def check(use: Invocation) -> Objection | None:
     excuse = (
         partial(grafted, top.provider, rejection.callee.symbol)
         if is_compiled and isinstance(top, Module) and top.package
-        else str
+        else partial(_implemented, use, rejection)
     )
     if doubt and not is_partly and _is_unheard_of(use, rejection):
         return Objection(first.exception, finding, excuse=excuse, is_stubbed=is_stubbed)
-    doubt = doubt or _replaced(use, rejection) or _left_out(rejection)
-    suspicion, is_strict = partial(_overridden, use, rejection), is_stubbed and _wants_keywords(rejection)
-    return Objection(first.exception, finding, doubt, rejection.opaque, excuse, is_stubbed, suspicion, is_strict)
+    doubt = doubt or _replaced(use, rejection)
+    suspicion, is_weak = partial(_overridden, use, rejection), partial(_is_weak, use, rejection)
+    return Objection(first.exception, finding, doubt, rejection.opaque, excuse, is_stubbed, suspicion, is_weak)
 
 
-def _wants_keywords(rejection: Rejection) -> bool:
-    """Whether a value is passed by position where only parameters that take a keyword are left."""
-    is_too_many = rejection.fault is not None and rejection.fault.kind == "too-many"
-    return is_too_many and any(each.kind == Kind.KEYWORD_ONLY for each in rejection.signature.parameters)
+def _is_weak(use: Invocation, rejection: Rejection, was_sound: bool) -> bool:
+    """Whether a stub refuses what compiled code often takes: a keyword by position, an alias, or a wrapper's call."""
+    fault, keyword, parameters = rejection.fault, _unknown_keyword(rejection), rejection.signature.parameters
+    if fault and fault.kind == "too-many" and any(each.kind == Kind.KEYWORD_ONLY for each in parameters):
+        return True
+    if keyword and any(keyword in each.label.split("_or_") for each in parameters if "_or_" in each.label):
+        return True
+    if was_sound or not isinstance(callee := rejection.callee, Function):
+        return False
+    if keyword:
+        return callee.file.mentions(keyword) or not _is_unheard_of(use, rejection)
+    return use.target is not None and use.target.callee.symbol != callee.symbol
+
+
+def _implemented(use: Invocation, rejection: Rejection) -> str:
+    """A protocol asks for the least, and what implements it may take more."""
+    callee, keyword = rejection.callee, _unknown_keyword(rejection)
+    owner = callee.scope.owner if isinstance(callee, Function) else None
+    if not (keyword and isinstance(owner, Class) and any(last_name(base) == "Protocol" for base in owner.base_nodes)):
+        return ""
+    return "an implementation takes it" if is_written(owner.provider, keyword, _taking(use.name, keyword)) else ""
+
+
+def _taking(function: str, keyword: str) -> str:
+    return rf"def {function}\((?:[^()]|\([^()]*\))*\b{keyword}\b"
 
 
 def _unknown_keyword(rejection: Rejection) -> str:
@@ -81,7 +102,7 @@ def _overridden(use: Invocation, rejection: Rejection) -> str:
     if not (is_loose and keyword):
         return ""
     world, written = use.frame.session.world, use.frame.file.text(use.call.function)
-    takes = rf"def {use.name}\((?:[^()]|\([^()]*\))*\b{keyword}\b"
+    takes = _taking(use.name, keyword)
     is_self = written.startswith(("self.", "super(")) and written.count(".") == 1
     providers = [] if is_self else [world.project, *world.packages.relatives(use.package)]
     return "a subclass takes it" if any(is_written(provider, keyword, takes) for provider in providers) else ""
@@ -94,15 +115,6 @@ def _replaced(use: Invocation, rejection: Rejection) -> str:
         return ""
     takes = rf"def __init__\((?:[^)]*\b{keyword}\b[^)]*\*\*|(?:.*\n){{1,12}}?.*\.pop\(\s*.{keyword}\b)"
     return "a subclass in the project takes it" if is_written(use.frame.session.world.project, keyword, takes) else ""
-
-
-def _left_out(rejection: Rejection) -> str:
-    """A class that a stub makes up describes many objects roughly. Some may take a keyword that its file knows."""
-    callee, keyword = rejection.callee, _unknown_keyword(rejection)
-    is_rough = isinstance(callee, Function) and callee.scope.owner and classes.is_for_types(callee.scope.owner)
-    return (
-        MAYBE_ROUGH if is_rough and keyword and isinstance(callee, Function) and callee.file.mentions(keyword) else ""
-    )
 
 
 def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:

@@ -190,6 +190,7 @@ def _of_class(receiver: Type | Subclass, cls: Type, name: str) -> Member:
     meta = classes.metaclass_of(cls)
     if (
         isinstance(meta, Type)
+        and not hasattr(object, name)
         and (on_meta := classes.lookup(meta, name))
         and isinstance(on_meta[0], Type)
         and on_meta[0].package

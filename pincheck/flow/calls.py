@@ -108,8 +108,7 @@ def lose(trace: Trace | None, arguments: Arguments, callee: Value = UNKNOWN) -> 
     """The arguments go where they cannot be followed."""
     if trace:
         trace.lost += 1
-        trace.mark(arguments.values, "escaped")
-        trace.handed_on.update(value.index for value in arguments.keywords.values() if isinstance(value, Passed))
+        trace.hand_on(arguments)
         if not trace.depth and isinstance(callee, Unknown):
             trace.unreadable = trace.unreadable or callee.reason
 
@@ -149,7 +148,7 @@ def _union(session: Session, callee: Union, arguments: Arguments, trace: Trace |
     if trace is None or not known:
         return join_all([invoke(session, member, arguments, trace, skipped) for member in present(callee)])
     if is_open and trace.depth:
-        trace.mark(arguments.values, "escaped")
+        trace.hand_on(arguments)
     with doubting(trace, MAYBE_OTHER if is_open else ""):
         mark = len(trace.rejections)
         results = [invoke(session, member, arguments, trace, skipped) for member in known]

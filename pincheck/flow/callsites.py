@@ -21,7 +21,21 @@ from pincheck.flow import (
 from pincheck.flow.frame import Frame
 from pincheck.flow.objects import Arguments, Function, Subclass, Super, Type, core
 from pincheck.flow.trace import Raises, Trace, is_tracked
-from pincheck.flow.values import NONE, PROBE, UNKNOWN, External, Items, Lazy, Passed, Settle, Table, Value, force, peek
+from pincheck.flow.values import (
+    NONE,
+    PROBE,
+    UNKNOWN,
+    Const,
+    External,
+    Items,
+    Lazy,
+    Passed,
+    Settle,
+    Table,
+    Value,
+    force,
+    peek,
+)
 from pincheck.model.binding import bind
 from pincheck.python.nodes import Attribute, Call, Literal, Name
 from pincheck.python.walk import last_name, subexpressions
@@ -29,6 +43,8 @@ from pincheck.python.walk import last_name, subexpressions
 _DEEPEST_VALIDATION = 2
 _REFUSING = re.compile(r"(?i)deprecat|removed|unsupported")
 _DEPRECATING = re.compile(r"(?i)deprecat|FutureWarning|RemovedIn")
+_REQUIREMENT = re.compile(r"[\w.-]*(?:[<>]=?|[=!~]=)\d+\.[\w.*,<>=!]+")
+"""A function that is asked about one, such as `lib>=1.6`, is taken to test the version."""
 _KEEP_ARGUMENTS = frozenset(
     {"bool", "dict", "isinstance", "len", "list", "print", "repr", "set", "sorted", "str", "tuple"}
 )
@@ -169,7 +185,12 @@ def _invoke(frame: Frame, node: Call, callee: Value, arguments: Arguments, how: 
         result = force(calls.invoke(frame.session, target, arguments, None))
         if result.probe:
             return result
-    return PROBE if target.probe else operators.vague(*map(peek, arguments.values[:3]))
+    given = [peek(value) for value in arguments.values[:3]]
+    return PROBE if target.probe or any(map(_is_requirement, given)) else operators.vague(*given)
+
+
+def _is_requirement(value: Value) -> bool:
+    return type(value) is Const and type(value.value) is str and _REQUIREMENT.fullmatch(value.value) is not None
 
 
 def _follow(frame: Frame, trace: Trace, callee: Value, arguments: Arguments) -> Value:

@@ -264,7 +264,7 @@ def _stub(cls: Type, entry: Value) -> Type | None:
 
 def doubt(cls: Type, name: str = "") -> str:
     """Why an attribute that no class binds might be there all the same."""
-    if name.startswith("_") and any(isinstance(entry, External) for entry in order(cls)):
+    if any(isinstance(base, External) and (name.startswith("_") or "._" in base.symbol) for base in order(cls)):
         return "a base in the standard library may have it"
     return remember(cls.memo, "doubt", lambda: _doubt(cls), "")
 

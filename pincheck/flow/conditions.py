@@ -18,6 +18,7 @@ from pincheck.python.walk import dotted, last_name
 UNDECIDED = "it is under a test of the version or of a feature that cannot be decided"
 DEAD = "it is in a branch that does not run"
 _VERSION = re.compile(rb"__version__|VERSION\b|_version\(")
+_FLAG = re.compile(r"_*[A-Z][A-Z_]*(?:\d[\d_]*[A-Z_]*|_(?:NEW|OLD)_API)")
 _CLASS_TESTS = ("isinstance", "issubclass")
 _NARROWERS = (*_CLASS_TESTS, "type")
 _NARROWING = re.compile("|".join(_NARROWERS).encode())
@@ -49,9 +50,18 @@ def decide(frame: Frame, test: Expression) -> Verdict:
     truth = operators.truth(seen)
     driver = "shape" if Passed.shapes != shapes else "value" if Passed.inspections != inspections else ""
     is_probe = seen.probe or bool(
-        truth is None and frame.observer and _VERSION.search(frame.file.data, test.start, test.end)
+        truth is None
+        and (frame.observer or (frame.function is None and frame.module.provider.is_project))
+        and (_is_flag(test) or _VERSION.search(frame.file.data, test.start, test.end))
     )
     return Verdict(value, truth, is_probe, driver)
+
+
+def _is_flag(test: Expression) -> bool:
+    """Whether it is a constant that is named after a release, as `LIB_GE_2_1` is."""
+    if type(test) is Operation and test.operator == "not":
+        return _is_flag(test.operands[0])
+    return type(test) in (Name, Attribute) and _FLAG.fullmatch(last_name(test)) is not None
 
 
 def branch(frame: Frame, test: Expression, on_true: Side, on_false: Side) -> Verdict:

@@ -35,9 +35,11 @@ def construct(session: Session, callee: Type | Subclass, arguments: Arguments, t
     instance = classes.any_instance(cls, cls is callee)
     if isinstance(cls, classes.Class) and cls.deprecation and not trace.undecided:
         trace.deprecations.append(cls.deprecation)
+    if doubt := _doubt(cls):
+        trace.hand_on(arguments)
     with calls.doubting(
         trace,
-        _doubt(cls)
+        doubt
         or (calls.MAYBE_SUBCLASS if isinstance(callee, Subclass) and (trace.depth or not callee.is_likely) else ""),
     ):
         result = _initialise(session, cls, instance, arguments, trace)
@@ -58,15 +60,12 @@ def _has_new(cls: Type) -> bool:
     return any("__new__" in entry.namespace.sites for entry in classes.ancestors(cls))
 
 
-def _allocates(new: Function) -> bool:
-    """Whether a `__new__` only ever gives a fresh instance of the class that was called."""
-    known, exits = (
-        Locals(new.body),
-        [s for s in statements_in(new.body) if isinstance(s, Exit) and s.keyword == "return"],
-    )
-    sources = [list(known.chain(node.value))[-1] if node.value else None for node in exits]
-    own = new.header.formals[0].name if new.header.formals else "cls"
-    return f" {own} = " not in new.file.text(new.node) and all(_is_allocation(source, own) for source in sources)
+def _allocations(new: Function) -> set[bool]:
+    """For each way out of a `__new__`, whether it gives a fresh instance of the class that was called."""
+    known, own = Locals(new.body), new.header.formals[0].name if new.header.formals else "cls"
+    exits = [each for each in statements_in(new.body) if isinstance(each, Exit) and each.keyword == "return"]
+    found = {_is_allocation(list(known.chain(each.value))[-1] if each.value else None, own) for each in exits}
+    return found | {False} if f" {own} = " in new.file.text(new.node) else found
 
 
 def _is_allocation(node: Expression | None, cls: str) -> bool:
@@ -108,7 +107,7 @@ def _initialise(session: Session, cls: Type, instance: Instance, arguments: Argu
         calls.lose(trace, arguments)
         return UNKNOWN
     new = classes.lookup(cls, "__new__") if _has_new(cls) else None
-    doubt = ""
+    allocations: set[bool] = set()
     if new is not None:
         allocator = force(new[1])
         allocator = allocator.function if isinstance(allocator, Descriptor) else allocator
@@ -119,7 +118,7 @@ def _initialise(session: Session, cls: Type, instance: Instance, arguments: Argu
         function = core(allocator)
         if isinstance(function, Function):
             trace.target = target if function.has_stars and classes.lookup(cls, "__init__") else trace.target
-            doubt = "" if _allocates(function) else "`__new__` may give another object"
+            allocations = _allocations(function)
     found = classes.lookup(cls, "__init__")
     if found is None:
         if (
@@ -134,7 +133,9 @@ def _initialise(session: Session, cls: Type, instance: Instance, arguments: Argu
     method = force(found[1])
     if isinstance(method, (Unknown, Native)) and new is not None:
         return UNKNOWN
-    trace.presumed.update(["__new__"] if doubt else [])
+    doubt = "`__new__` may give another object" if False in allocations else ""
+    if doubt and True in allocations:  # With one that never allocates, history settles nothing.
+        trace.presumed.add("__new__")
     with calls.doubting(trace, doubt, "__new__" if doubt else ""):
         return calls.invoke(
             session, method if isinstance(method, (Native, Unknown)) else Bound(method, instance), arguments, trace

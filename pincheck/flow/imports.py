@@ -174,3 +174,8 @@ def _exported(module: modules.Module) -> tuple[set[object], bool] | None:
 def exports_exactly(module: modules.Module) -> bool:
     exported = _exported(module)
     return exported is not None and exported[1] and not module.hidden
+
+
+def exported_names(module: modules.Module) -> set[object]:
+    exported = _exported(module)
+    return exported[0] if exported else set()

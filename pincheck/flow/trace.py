@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pincheck.flow.objects import Function, Native
+from pincheck.flow.objects import Arguments, Function, Native
 from pincheck.flow.values import Items, Passed, Table, Unknown, Value
 from pincheck.model.binding import Fault
 from pincheck.model.signature import Kind, Signature
@@ -106,6 +106,11 @@ class Trace:
 
     def shimmed(self, index: int) -> set[str]:
         return self.renamed.get(index, set())
+
+    def hand_on(self, arguments: Arguments) -> None:
+        """Something that cannot be read may get them."""
+        self.mark(arguments.values, "escaped")
+        self.handed_on.update(value.index for value in arguments.keywords.values() if isinstance(value, Passed))
 
     def mark(self, values: Iterable[Value], fate: Fate) -> None:
         for value in values:

@@ -233,6 +233,8 @@ def _chain(node: Syntax, data: bytes) -> Expression:
 
 def _unary(node: Syntax, data: bytes) -> Expression:
     operator, operand = node.children[0].type, lower_field(node, "argument", data)
+    if data.startswith(b"*", node.start_byte):  # The parser was shown another operator.
+        return Operation(node.start_byte, node.end_byte, "*", (operand,))
     if operator == "-" and isinstance(operand, Literal) and isinstance(operand.value, (int, float)):
         return Literal(node.start_byte, node.end_byte, -operand.value)
     return Operation(node.start_byte, node.end_byte, "unary" + operator, (operand,))

@@ -9,16 +9,16 @@ from itertools import accumulate
 
 import msgspec
 from tree_sitter import Node as Syntax
-from tree_sitter import Parser
 
 from pincheck import cache as disk
 from pincheck.model.errors import NoVerdictError
 from pincheck.model.memo import once
 from pincheck.model.span import Span
 from pincheck.model.text import decode, encoding_of
-from pincheck.python.expressions import LANGUAGE, lower, lower_formals, lower_optional, parts
+from pincheck.python.expressions import lower, lower_formals, lower_optional, parts
 from pincheck.python.folding import folded
 from pincheck.python.nodes import Block, ClassDef, Expression, FunctionDef, Header, Node, Outline
+from pincheck.python.parsing import first_error, parse, parse_part
 from pincheck.python.statements import Lowering
 from pincheck.python.walk import statements_in
 
@@ -27,8 +27,6 @@ MOST_WITH_SYNTAX = 2_000_000
 _MOST_TREES = 500
 _CACHED_FROM = 4_000
 """Below this many bytes, parsing is as quick as reading the cache."""
-_PARSER = Parser(LANGUAGE)
-_LAZY_IMPORT = re.compile(rb"^([ \t]*)lazy (import|from)\b", re.MULTILINE)
 _with_syntax: dict["PythonFile", int] = {}
 
 
@@ -80,14 +78,14 @@ class PythonFile:
         return outline
 
     def _parse(self) -> Outline:
-        data = _LAZY_IMPORT.sub(rb"\1\2     ", self.data) if b"lazy " in self.data else self.data
-        if self._is_skimmed and not (root := _PARSER.parse(folded(data)).root_node).has_error:
+        data = self.data
+        if self._is_skimmed and not (root := parse(folded(data)).root_node).has_error:
             return Outline(Lowering(data).block(root), None)
-        root = _PARSER.parse(data).root_node
+        root = parse(data).root_node
         _with_syntax[self] = len(data)
         while sum(_with_syntax.values()) > max(MOST_WITH_SYNTAX, len(data)) or len(_with_syntax) > _MOST_TREES:
             next(iter(_with_syntax)).drop_syntax()
-        return Outline(self._lowering.block(root), _first_error(root))
+        return Outline(self._lowering.block(root), first_error(root))
 
     def header(self, function: FunctionDef) -> Header:
         if function.start not in self._headers:
@@ -128,7 +126,7 @@ class PythonFile:
     def _syntax(self, function: FunctionDef) -> Syntax:
         if function.start not in self._lowering.functions:
             line = self.data.rfind(b"\n", 0, function.start) + 1
-            root = _parse_part(self.data, line, function.end)
+            root = parse_part(self.data, line, function.end)
             found = (node for node in root.named_children if node.type == "function_definition")
             self._lowering.functions[function.start] = next(found, root)
         return self._lowering.functions[function.start]
@@ -139,7 +137,7 @@ class PythonFile:
         quotes = len(text) - len(text.lstrip(b"\"'"))
         if not quotes or 2 * quotes >= len(text):
             return None
-        root = _parse_part(self.data, node.start + quotes, node.end - quotes)
+        root = parse_part(self.data, node.start + quotes, node.end - quotes)
         statements = parts(root)
         if root.has_error or len(statements) != 1 or statements[0].type != "expression_statement":
             return None
@@ -186,20 +184,3 @@ class PythonFile:
 
 def _in_word(character: bytes) -> bool:
     return character.isalnum() or character == b"_"
-
-
-def _parse_part(data: bytes, start: int, end: int) -> Syntax:
-    """Parse a slice, with offsets as in the whole file."""
-    tree = _PARSER.parse(data[start:end])
-    return tree.root_node_with_offset(start, (0, 0)) or tree.root_node
-
-
-def _first_error(root: Syntax) -> int | None:
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if node.is_error or node.is_missing:
-            return node.start_byte
-        # The grammar lacks defaults of type parameters, which change no call.
-        pending += [child for child in reversed(node.children) if child.has_error and child.type != "type_parameter"]
-    return None
