@@ -21,7 +21,7 @@ from pincheck.flow import attributes, calls, classes
 from pincheck.flow.objects import Bound, Function, Instance, Missing, Native, Type, Unread
 from pincheck.flow.session import Session
 from pincheck.flow.trace import Raises
-from pincheck.flow.values import Union, force
+from pincheck.flow.values import force, members
 from pincheck.model.finding import Finding
 from pincheck.uses.definitions import value_of
 from pincheck.uses.following import follow
@@ -101,6 +101,11 @@ def _holder(use: Use) -> list[str]:
     return getattr(use.trace.target if type(use) is Invocation else use, "symbol", "").split(".")[-2:]
 
 
+def _has_several_receivers(use: Invocation) -> bool:
+    receivers = (each.receiver for each in members(use.callee) if type(each) is Bound)
+    return len({each.cls.symbol.rpartition(".")[2] for each in receivers if type(each) is Instance}) > 1
+
+
 def is_ignored(then: Use, now: Use) -> bool:
     return type(then) is Invocation and type(now) is Invocation and bool(argument_ignored.ignored_slots(then, now))
 
@@ -109,8 +114,8 @@ def changes(then: Use, now: Use, *, is_recent: bool) -> tuple[Finding | None, Fi
     """Between two sound uses: what holds whenever it was written, and what holds if it was written for `then`."""
     lasting = as_written = None
     if type(then) is Invocation and type(now) is Invocation:
-        if Union in (type(then.callee), type(now.callee)) and _holder(then) != _holder(now):
-            return None, None  # Each revision only saw another of the things that it may call.
+        if (_has_several_receivers(then) or _has_several_receivers(now)) and _holder(then) != _holder(now):
+            return None, None  # Each revision only saw another of the classes first.
         as_written = argument_moved.check(then, now)
         lasting = argument_ignored.check(then, now) or kind_changed.check_call(then, now)
         if is_recent and not (as_written or lasting):
