@@ -11,15 +11,14 @@ import re
 from functools import partial
 
 from pincheck.checks._uses import Objection, called, found, grafted, listed, signature_note
+from pincheck.flow import classes
 from pincheck.flow.calls import MAYBE_OTHER
-from pincheck.flow.classes import Class
 from pincheck.flow.declared import Method
 from pincheck.flow.modules import Module
 from pincheck.flow.objects import Bound, Function, Instance
 from pincheck.flow.trace import Place, Raised, Raises, Rejection
 from pincheck.model.finding import Finding
 from pincheck.model.signature import Kind
-from pincheck.python.walk import last_name
 from pincheck.uses.searching import is_written
 from pincheck.uses.use import Invocation
 
@@ -74,14 +73,14 @@ def _is_weak(use: Invocation, rejection: Rejection, was_sound: bool) -> bool:
         return False
     if keyword:
         return callee.file.mentions(keyword) or not _is_unheard_of(use, rejection)
-    return use.target is not None and use.target.callee.symbol != callee.symbol
+    return len(use.trace.entered) > 1
 
 
 def _implemented(use: Invocation, rejection: Rejection) -> str:
     """A protocol asks for the least, and what implements it may take more."""
     callee, keyword = rejection.callee, _unknown_keyword(rejection)
     owner = callee.scope.owner if isinstance(callee, Function) else None
-    if not (keyword and isinstance(owner, Class) and any(last_name(base) == "Protocol" for base in owner.base_nodes)):
+    if not (keyword and owner and classes.is_protocol(owner)):
         return ""
     return "an implementation takes it" if is_written(owner.provider, keyword, _taking(use.name, keyword)) else ""
 
@@ -105,7 +104,10 @@ def _overridden(use: Invocation, rejection: Rejection) -> str:
     takes = _taking(use.name, keyword)
     is_self = written.startswith(("self.", "super(")) and written.count(".") == 1
     providers = [] if is_self else [world.project, *world.packages.relatives(use.package)]
-    return "a subclass takes it" if any(is_written(provider, keyword, takes) for provider in providers) else ""
+    if any(is_written(provider, keyword, takes) for provider in providers):
+        return "a subclass takes it"
+    takes_any = rf"(?s)\A(?=.*def {use.name}\(self,(?:[^()]|\([^()]*\))*\*\*).*\b{keyword}\b"
+    return "a subclass may take it" if any(is_written(each, keyword, takes_any) for each in providers[1:]) else ""
 
 
 def _replaced(use: Invocation, rejection: Rejection) -> str:

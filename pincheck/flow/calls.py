@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pincheck.flow import annotations as annotated
-from pincheck.flow import attributes, bodies, construction, containers, intrinsics, operators
+from pincheck.flow import attributes, bodies, classes, construction, containers, intrinsics, operators
 from pincheck.flow import session as sessions
 from pincheck.flow.objects import (
     Arguments,
@@ -150,8 +150,12 @@ def _union(session: Session, callee: Union, arguments: Arguments, trace: Trace |
     if is_open and trace.depth:
         trace.hand_on(arguments)
     with doubting(trace, MAYBE_OTHER if is_open else ""):
-        mark = len(trace.rejections)
-        results = [invoke(session, member, arguments, trace, skipped) for member in known]
+        mark, results, landings = len(trace.rejections), list[Value](), dict[int, list[Place]]()
+        for member in known:
+            results.append(invoke(session, member, arguments, trace, skipped))
+            for index, places in trace.landings.items():  # A decorated member replaces those of the others.
+                landings[index] = [*(kept := landings.get(index, [])), *(each for each in places if each not in kept)]
+        trace.landings = landings
     if all(isinstance(result, Raises) for result in results):
         return results[0]
     del trace.rejections[mark:]
@@ -248,7 +252,7 @@ def _function(function: Function, arguments: Arguments, trace: Trace | None, ski
             [value for value in arguments.values if not isinstance(value, Passed) or not function.package], "escaped"
         )
         return inferred(lambda: bodies.result(function, arguments))
-    if function.file.is_stub or trace.budget <= 0 or trace.depth >= _DEEPEST:
+    if _only_describes(function) or trace.budget <= 0 or trace.depth >= _DEEPEST:
         lose(
             trace, Arguments([v for v in arguments.values if not (isinstance(v, Passed) and v.index in trace.landings)])
         )
@@ -258,6 +262,11 @@ def _function(function: Function, arguments: Arguments, trace: Trace | None, ski
     result = bodies.follow(function, arguments, chosen[0][1], trace)
     trace.depth -= 1
     return result
+
+
+def _only_describes(function: Function) -> bool:
+    """Whether some other body does the work."""
+    return function.file.is_stub or (function.scope.owner is not None and classes.is_protocol(function.scope.owner))
 
 
 def _may_forward(function: Function, binding: Binding) -> bool:
@@ -275,6 +284,7 @@ def _record(
     given: dict[int | str, Value] = dict([*enumerate(arguments.positional), *arguments.keywords.items()])
     is_expected = getattr(callee, "node", callee) in trace.expected
     if callee.package:
+        trace.thorough |= not trace.reached and callee.package in trace.compared
         trace.reached.append(Place(callee, signature, 0, skipped))
         trace.target = trace.target or callee
     for fault in binding.faults:

@@ -145,14 +145,15 @@ def _spread_keywords(arguments: Arguments, table: Value) -> list[str]:
 
 def _result(frame: Frame, node: Call, name: str, callee: Value, arguments: Arguments) -> Value:
     trace = frame.trace
-    if trace and trace.thorough and not (frame.undecided or trace.undecided or frame.returns):
+    is_certain = trace and trace.thorough and not (frame.undecided or trace.undecided or frame.returns)
+    if trace and is_certain and frame.module.package:
         _note_deprecation(frame, trace, node)
     if frame.constructing and name == "__init__":
         bodies.construct_base(frame, force(callee), arguments)
         return NONE
     if trace and arguments.tracked:
         return _follow(frame, trace, force(callee), arguments)
-    if trace and trace.thorough and not (frame.undecided or trace.undecided or frame.returns):
+    if trace and is_certain and frame.module.package:
         _validate(frame, trace, name, callee, arguments)
     if (
         name in ("dict", "list", "set")

@@ -188,6 +188,10 @@ def is_for_types(cls: Value) -> bool:
     return cls.node.name.startswith("_") or any(last_name(mark) == "type_check_only" for mark in cls.node.decorators)
 
 
+def is_protocol(cls: Type) -> bool:
+    return isinstance(cls, Class) and any(last_name(base) == "Protocol" for base in cls.base_nodes)
+
+
 def is_enum(cls: Type) -> bool:
     return any(isinstance(entry, External) and entry.symbol.startswith("enum.") for entry in order(cls))
 

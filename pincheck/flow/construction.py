@@ -60,6 +60,16 @@ def _has_new(cls: Type) -> bool:
     return any("__new__" in entry.namespace.sites for entry in classes.ancestors(cls))
 
 
+def _all_allocations(cls: Type, new: Function) -> set[bool]:
+    """One that seems to allocate may only ask the next in line."""
+    found, owner = _allocations(new), new.scope.owner
+    later = classes.lookup(cls, "__new__", owner) if True in found and owner in classes.order(cls) else None
+    following = core(force(later[1])) if later else None
+    if later and isinstance(following, Function) and following.scope.owner is later[0] and not following.file.is_stub:
+        return found - {True} | _all_allocations(cls, following)
+    return found
+
+
 def _allocations(new: Function) -> set[bool]:
     """For each way out of a `__new__`, whether it gives a fresh instance of the class that was called."""
     known, own = Locals(new.body), new.header.formals[0].name if new.header.formals else "cls"
@@ -118,7 +128,7 @@ def _initialise(session: Session, cls: Type, instance: Instance, arguments: Argu
         function = core(allocator)
         if isinstance(function, Function):
             trace.target = target if function.has_stars and classes.lookup(cls, "__init__") else trace.target
-            allocations = _allocations(function)
+            allocations = _all_allocations(cls, function)
     found = classes.lookup(cls, "__init__")
     if found is None:
         if (

@@ -70,9 +70,11 @@ class Raises(Unknown):
 
 
 class Trace:
-    def __init__(self, thorough: bool) -> None:
+    def __init__(self, thorough: bool, compared: frozenset[str] = frozenset()) -> None:
         self.thorough = thorough
         """Whether to enter bodies that have no `*args` or `**kwargs`, for what they refuse or deprecate."""
+        self.compared = compared
+        """It becomes thorough if the first package that it reaches is one of these."""
         self.reached: list[Place] = []
         """Each function of a pinned package that the arguments were bound to. `index` has no meaning."""
         self.target: Callee | None = None

@@ -26,6 +26,6 @@ def follow(session: Session, callee: Value, arguments: Arguments) -> Trace:
 
 def _trace(session: Session, callee: Value, arguments: Arguments, values: list[Value], thorough: bool) -> Trace:
     passed: list[Value] = [Passed(index, value) for index, value in enumerate(values)]
-    trace = Trace(thorough)
+    trace = Trace(thorough, session.compared)
     trace.result = calls.invoke(session, callee, arguments.holding(passed, tracked=True), trace)
     return trace
