@@ -4,7 +4,8 @@ A keyword is unknown, there are too many arguments, one is missing, or one is gi
 followed through wrappers, decorators and `super()` to the function that refuses them.
 
 Where a decorator or a metaclass cannot be followed, or the body raises because of a value, the error needs the call
-to have been sound at an earlier pin, or a keyword that the package names nowhere.
+to have been sound at an earlier pin, or a keyword that the package names nowhere. The same holds for a keyword that
+only a stub refuses. Where a stub alone asks for a keyword in place of a position, the call is unchecked.
 """
 
 import re
@@ -106,7 +107,7 @@ def _overridden(use: Invocation, rejection: Rejection) -> str:
     providers = [] if is_self else [world.project, *world.packages.relatives(use.package)]
     if any(is_written(provider, keyword, takes) for provider in providers):
         return "a subclass takes it"
-    takes_any = rf"(?s)\A(?=.*def {use.name}\(self,(?:[^()]|\([^()]*\))*\*\*).*\b{keyword}\b"
+    takes_any = rf"(?s)\A(?=.*def {use.name}\(\s*self,(?:[^()]|\([^()]*\))*\*\*).*\b{keyword}\b"
     return "a subclass may take it" if any(is_written(each, keyword, takes_any) for each in providers[1:]) else ""
 
 

@@ -1,7 +1,8 @@
 """default-changed: the call leaves out a parameter whose default is now another value.
 
 Pass the old value to keep the old behaviour, or the new one to say that it is wanted. A default that is only
-respelled, such as `0` to `False` or a constant to an enum, has not changed. The warning lasts until the next tag.
+respelled, such as `0` to `False` or a constant to an enum, has not changed. Nor has one that became a marker for
+a deprecation warning. The warning lasts until the next tag.
 """
 
 from itertools import zip_longest

@@ -41,6 +41,7 @@ from pincheck.flow.values import (
 )
 from pincheck.model.binding import Binding, bind
 from pincheck.model.signature import STARRED, Kind, Signature
+from pincheck.python.nodes import Call, Evaluate
 
 if TYPE_CHECKING:
     from pincheck.flow.session import Session
@@ -266,7 +267,9 @@ def _function(function: Function, arguments: Arguments, trace: Trace | None, ski
 
 def _only_describes(function: Function) -> bool:
     """Whether some other body does the work."""
-    return function.file.is_stub or (function.scope.owner is not None and classes.is_protocol(function.scope.owner))
+    if function.scope.owner and classes.is_protocol(function.scope.owner) and not function.file.is_stub:
+        return all(type(each) is Evaluate and type(each.value) is not Call for each in function.body)
+    return function.file.is_stub
 
 
 def _may_forward(function: Function, binding: Binding) -> bool:
