@@ -51,14 +51,11 @@ def _names(frame: Frame, node: Expression | None) -> frozenset[str]:
 
 
 def _raises_again(handler: Handler) -> bool:
-    last = handler.body[-1] if handler.body else None
-    is_skip = isinstance(last, Exit) and "skip" in last_name(last.value).lower()
-    return (
-        isinstance(last, Exit)
-        and last.keyword == "raise"
-        and not is_skip
-        and len(list(statements_in(handler.body))) == len(handler.body)
-    )
+    """Whether every way through it raises, and none skips a test."""
+    inside = list(statements_in(handler.body))
+    ends = [each for each in inside if isinstance(each, Exit)]
+    skips = any("skip" in last_name(each.value).lower() for each in inside if isinstance(each, Exit | Evaluate))
+    return bool(ends) and ends[-1] is handler.body[-1] and all(each.keyword == "raise" for each in ends) and not skips
 
 
 def succeeds(frame: Frame, node: Try) -> tuple[bool | None, bool]:

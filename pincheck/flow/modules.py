@@ -40,7 +40,7 @@ _MAKES_NAMES = re.compile(
     rb"globals\(\)(?!\s*(?:\.get\b|\.copy|\.items|\.keys|\.values|:|\[[^\]\n]*\](?!\s*=[^=])))"
     rb"|modules(?:\[|\.get\()\s*(?:#.*\n\s*)?__name__|^\s*exec\b|^\S.*(?:locals|vars)\(\)"
     rb"|^\S.*[(, =]__name__\b(?<!Logger\(__name__)(?! *==)"
-    rb"|^\w[\w.]*\(\s*(?:#.*\n\s*)*(?:\w+ *= *)?__name__\s*,"
+    rb"|^(?:\w[\w, ]*= *)?\w[\w.]*\(\s*(?:#.*\n\s*)*(?:\w+ *= *)?__name__\s*,"
     rb"|_getframe\(\)\.f_globals|extend_path|global_enum",
     re.MULTILINE,
 )
