@@ -92,7 +92,8 @@ def overruling(
     again = objection_to(by_source) if by_source and not by_source.unchecked else None
     if by_source and not (by_source.unchecked or again):
         return ""
-    was_sound = witness is not None and _holder(witness)[-1:] == _holder(use)[-1:]
+    # Stubs grow more exact, so that stars once took a value says nothing.
+    was_sound = type(witness) is Invocation and all(slot.places for slot in witness.slots)
     is_shown = (again is not None and not again.is_stubbed) or not objection.is_weak(was_sound)
     return None if is_shown else "a stub may be stricter than the code"
 

@@ -74,8 +74,11 @@ def _is_nowhere(use: Invocation, keyword: str, pattern: str) -> bool:
 
 
 def _had_effect(use: Invocation, slot: Slot, *, is_dropped: bool) -> bool:
-    """A keyword that is out of sight at both revisions may be mere data, unless the package's code named it."""
+    """A keyword that only goes out of sight may be mere data, unless the package's code named it."""
     fates = use.trace.fates.get(slot.index, set())
+    is_named = not slot.keyword or any(place.name == slot.keyword for place in slot.places)
+    if not (is_named or is_dropped or _was_known(use, slot.keyword)):
+        return False
     if slot.places:
         callee, name = slot.places[-1].callee, slot.places[-1].name
         return (
@@ -84,9 +87,7 @@ def _had_effect(use: Invocation, slot: Slot, *, is_dropped: bool) -> bool:
             or callee.file.mentions(name, callee.header.end, callee.node.end)
             or callee.file.mentions("locals", callee.header.end, callee.node.end)
         )
-    if "read" in fates or not (fates - {"stored"} and (name := slot.keyword)):
-        return "read" in fates
-    return _is_asked_for(use, name) and (is_dropped or _was_known(use, name))
+    return "read" in fates or (bool(slot.keyword and fates - {"stored"}) and _is_asked_for(use, slot.keyword))
 
 
 def _was_known(use: Invocation, keyword: str) -> bool:

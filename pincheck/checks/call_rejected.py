@@ -142,7 +142,8 @@ def _finding(use: Invocation, rejection: Rejection) -> Finding:
     )
     place = place or Place(rejection.callee, rejection.signature, 0, 0)
     outer = use.target or place
-    subject = f"{called(outer)}()"
+    is_wrapped = use.trace.target is not None and outer.callee.symbol != use.trace.target.symbol
+    subject = f"{use.name if is_wrapped else called(outer)}()"
     slot = use.slots[rejection.argument] if rejection.argument is not None else None
     fault = rejection.fault
     if fault is None:
