@@ -160,6 +160,8 @@ def _of_super(receiver: Super, name: str) -> Member:
 
 
 def _member(found: Value, owner: Value, cls: Type, name: str, getter: Value | None = None) -> Member:
+    if type(found) is Missing:  # The class binds this name, to a read that may fail where it is written.
+        found = UNKNOWN
     if not isinstance(owner, Type):
         return Member(found, found.package)
     named = cls if cls.package else owner
