@@ -50,7 +50,7 @@ def callbacks(use: Override) -> list[Callback]:
     for file in dict.fromkeys(files):
         for holder, function in _functions(file, file.outline.statements, None, f".{name}(".encode()):
             base = next((entry for entry in bases if entry.node is holder), None)
-            runs = base is not None and classes.defining_function(use.cls, function.name).package
+            runs = base is not None and _is_inherited(use, function.name)
             if (
                 (function.name == name and base is not None)
                 or _ADAPTS.search(file.data, function.start, function.end)
@@ -62,7 +62,7 @@ def callbacks(use: Override) -> list[Callback]:
                 is_own, shape = receiver in ("self", "cls"), _shape(call)
                 may_be_ours = base is not None if is_own else not (is_common or _needs_stars(use.base, shape))
                 if may_be_ours and not bind(use.base.signature, shape).faults:
-                    is_certain = is_own and bool(runs) and _is_called(use, function.name) and _always_runs(call, body)
+                    is_certain = is_own and runs and _is_called(use, function.name) and _always_runs(call, body)
                     found.append(Callback(shape, file.span(call.start, call.end), is_certain))
     required = [p for p in use.base.signature.parameters if p.default is None]
     if not found and any(re.search(rf"self\.{name}\b(?!\()".encode(), entry.file.data) for entry in bases):
@@ -93,10 +93,18 @@ def _is_called(use: Override, name: str) -> bool:
     )
 
 
+def _is_inherited(use: Override, name: str) -> bool:
+    """By the class that binds it, since the project's own method may have a package's decorator."""
+    found = classes.lookup(use.cls, name)
+    return found is not None and bool(found[0].package)
+
+
 def _calls_super(use: Override, name: str) -> bool:
-    function = classes.defining_function(use.cls, name)
+    found = classes.lookup(use.cls, name)
+    if not (found and isinstance(owner := found[0], classes.Class)):
+        return False
     pattern = rf"super\([^()]*\)\s*\.{name}\(|\.{name}\(\s*(?:self|cls)\b(?!\.)"
-    return isinstance(function, Function) and re.search(pattern, function.file.text(function.node)) is not None
+    return any(re.search(pattern, owner.file.text(site.statement)) for site in owner.namespace.sites.get(name, ()))
 
 
 def _functions(
