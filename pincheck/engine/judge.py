@@ -123,9 +123,8 @@ class _Weigher:
         reason = use.guards.reason or ("" if witness else objection.doubt or objection.suspicion())
         if reason := reason or objection.excuse() or guarded_by_importers(use, objection.exception):
             return reason
-        if (
-            overruled := evidence.overruling(use, objection, witness.use if witness else None, self._uses_in)
-        ) is not None:
+        overruled = evidence.overruling(use, objection, witness.use if witness else None, self._uses_in)
+        if overruled is not None:
             return overruled
         finding = objection.finding()
         if witness is not None:

@@ -18,7 +18,8 @@ from pincheck.python.walk import dotted, last_name
 UNDECIDED = "it is under a test of the version or of a feature that cannot be decided"
 DEAD = "it is in a branch that does not run"
 _VERSION = re.compile(rb"__version__|VERSION\b|_version\(")
-_FLAG = re.compile(r"_*[A-Z][A-Z_]*(?:\d[\d_]*[A-Z_]*|_(?:NEW|OLD)_API)")
+_RELEASE_FLAG = re.compile(r"(?:LTE?|GTE?|LE|GE|EQ|EQUAL|THAN|ABOVE|BELOW|LEAST)_?\d|\d_\d|_(?:NEW|OLD)_API$")
+_MAJOR_FLAG = re.compile(r"([A-Z]+?)_?V?\d+(?:_PLUS)?$")
 _CLASS_TESTS = ("isinstance", "issubclass")
 _NARROWERS = (*_CLASS_TESTS, "type")
 _NARROWING = re.compile("|".join(_NARROWERS).encode())
@@ -52,16 +53,20 @@ def decide(frame: Frame, test: Expression) -> Verdict:
     is_probe = seen.probe or bool(
         truth is None
         and (frame.observer or (frame.function is None and frame.module.provider.is_project))
-        and (_is_flag(test) or _VERSION.search(frame.file.data, test.start, test.end))
+        and (_is_flag(frame, test) or _VERSION.search(frame.file.data, test.start, test.end))
     )
     return Verdict(value, truth, is_probe, driver)
 
 
-def _is_flag(test: Expression) -> bool:
-    """Whether it is a constant that is named after a release, as `LIB_GE_2_1` is."""
+def _is_flag(frame: Frame, test: Expression) -> bool:
+    """Whether it is a constant that is named after a release: `LIB_GE_2_1`, or `LIB2` where `lib` is imported."""
     if type(test) is Operation and test.operator == "not":
-        return _is_flag(test.operands[0])
-    return type(test) in (Name, Attribute) and _FLAG.fullmatch(last_name(test)) is not None
+        return _is_flag(frame, test.operands[0])
+    if type(test) not in (Name, Attribute) or not (name := last_name(test)).isupper():
+        return False
+    major, scope = _MAJOR_FLAG.search(name), frame.module.source
+    is_major = major and scope and scope.count(rf"(?:import|from) +{major[1].lower()}\b".encode())
+    return bool(is_major or _RELEASE_FLAG.search(name))
 
 
 def branch(frame: Frame, test: Expression, on_true: Side, on_false: Side) -> Verdict:

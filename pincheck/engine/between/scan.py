@@ -112,10 +112,8 @@ class _File:
         is_doubtful = objection.doubt or objection.is_stubbed or rests_on_inference(use)
         if callee not in involved or (is_doubtful and not was_sound) or objection.excuse():
             return None
-        if (
-            self._has_stand_in(use, uses_in)
-            or evidence.overruling(use, objection, then if was_sound else None, uses_in) is not None
-        ):
+        witness = then if was_sound else None
+        if self._has_stand_in(use, uses_in) or evidence.overruling(use, objection, witness, uses_in) is not None:
             return None
         shim = _shim(use)
         if shim and self._provider.first_match(*shim):
