@@ -66,6 +66,11 @@ def grafted(provider: Provider, symbol: str) -> str:
     return f"{provider.package} sets it from Python" if provider.first_match(name, pattern) else ""
 
 
+def taking(keyword: str, function: str = r"\w+") -> str:
+    """A pattern for a `def` whose parameters hold the word."""
+    return rf"def {function}\((?:[^()]|\([^()]*\))*\b{keyword}\b"
+
+
 def called(place: Place) -> str:
     """A constructor goes by the name of its class."""
     return place.callee.symbol.removesuffix(".__init__").removesuffix(".__new__").rpartition(".")[2]

@@ -7,7 +7,7 @@ import re
 
 from pincheck.api import stdlib
 from pincheck.api.sites import GAP
-from pincheck.checks._uses import called, found, listed, signature_note
+from pincheck.checks._uses import called, found, listed, signature_note, taking
 from pincheck.flow import imports
 from pincheck.flow.modules import Module
 from pincheck.flow.objects import Function
@@ -93,7 +93,7 @@ def _had_effect(use: Invocation, slot: Slot, *, is_dropped: bool) -> bool:
 def _was_known(use: Invocation, keyword: str) -> bool:
     """Whether the files that the call reaches name the keyword in their code, or the package looks it up."""
     quoted = rf"['\"]{keyword}['\"]"
-    named = rf"{quoted}|def \w+\((?:[^()]|\([^()]*\))*\b{keyword}\b".encode()
+    named = rf"{quoted}|{taking(keyword)}".encode()
     files = {place.callee.file for place in use.trace.reached if isinstance(place.callee, Function)}
     looked_up = rf"(?:[\w)\]]\[|\.(?:get|pop|setdefault)\(){GAP}{quoted}|{quoted} +(?:not +)?in\b|def set_{keyword}\b"
     return any(re.search(named, file.data) for file in files) or not _is_nowhere(use, keyword, looked_up)

@@ -11,7 +11,7 @@ only a stub refuses. Where a stub alone asks for a keyword in place of a positio
 import re
 from functools import partial
 
-from pincheck.checks._uses import Objection, called, found, grafted, listed, signature_note
+from pincheck.checks._uses import Objection, called, found, grafted, listed, signature_note, taking
 from pincheck.flow import classes
 from pincheck.flow.calls import MAYBE_OTHER
 from pincheck.flow.declared import Method
@@ -83,11 +83,7 @@ def _implemented(use: Invocation, rejection: Rejection) -> str:
     owner = callee.scope.owner if isinstance(callee, Function) else None
     if not (keyword and owner and classes.is_protocol(owner)):
         return ""
-    return "an implementation takes it" if is_written(owner.provider, keyword, _taking(use.name, keyword)) else ""
-
-
-def _taking(function: str, keyword: str) -> str:
-    return rf"def {function}\((?:[^()]|\([^()]*\))*\b{keyword}\b"
+    return "an implementation takes it" if is_written(owner.provider, keyword, taking(keyword, use.name)) else ""
 
 
 def _unknown_keyword(rejection: Rejection) -> str:
@@ -102,7 +98,7 @@ def _overridden(use: Invocation, rejection: Rejection) -> str:
     if not (is_loose and keyword):
         return ""
     world, written = use.frame.session.world, use.frame.file.text(use.call.function)
-    takes = _taking(use.name, keyword)
+    takes = taking(keyword, use.name)
     is_self = written.startswith(("self.", "super(")) and written.count(".") == 1
     providers = [] if is_self else [world.project, *world.packages.relatives(use.package)]
     if any(is_written(provider, keyword, takes) for provider in providers):
@@ -132,7 +128,7 @@ def _is_unheard_of(use: Invocation, rejection: Rejection) -> bool:
     return not is_written(
         session.world.project,
         keyword,
-        rf"['\"]{keyword}['\"]|def \w+\((?:[^()]|\([^()]*\))*\b{keyword}\b|^ +{keyword} *:",
+        rf"['\"]{keyword}['\"]|{taking(keyword)}|^ +{keyword} *:",
     )
 
 

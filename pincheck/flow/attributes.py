@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 
 from pincheck.flow import annotations as annotated
@@ -110,6 +111,13 @@ def find(receiver: Value, name: str) -> Member:
     if name == "__name__" and isinstance(function := core(receiver), Function):
         return Member(Const(function.name))
     return Member(core(receiver)) if name in ("__func__", "__wrapped__") else _NOTHING
+
+
+def along(start: Value, names: Iterable[str]) -> Value:
+    """What reading each of the attributes in turn gives."""
+    for name in names:
+        start = force(find(start, name).value)
+    return start
 
 
 def special(instance: Instance, name: str) -> Value:

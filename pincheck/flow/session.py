@@ -14,7 +14,7 @@ from pincheck.flow import attributes, modules
 from pincheck.flow.bits import import_bits
 from pincheck.flow.memo import LEDGER, Memo, remember
 from pincheck.flow.objects import Function, Type, core
-from pincheck.flow.values import UNKNOWN, External, System, Value, force
+from pincheck.flow.values import UNKNOWN, External, System, Value
 from pincheck.model.shipped import shipped_rules
 
 
@@ -77,10 +77,7 @@ class Session:
     def resolve(self, dotted: str) -> Value:
         """What an absolute dotted name stands for."""
         first, *rest = dotted.split(".")
-        value = self.top(first)
-        for name in rest:
-            value = force(attributes.find(value, name).value)
-        return value
+        return attributes.along(self.top(first), rest)
 
     def standard(self, dotted: str) -> Value:
         """The stub of a name in the standard library."""
@@ -88,10 +85,7 @@ class Session:
         def find() -> Value:
             first, *rest = dotted.split(".")
             location = self.world.standard(first)
-            value: Value = self.module(location) if location else UNKNOWN
-            for name in rest:
-                value = force(attributes.find(value, name).value)
-            return value
+            return attributes.along(self.module(location) if location else UNKNOWN, rest)
 
         return remember(self.memo, ("stub", dotted), find, UNKNOWN)
 

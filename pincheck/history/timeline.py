@@ -119,7 +119,7 @@ class Timeline:
     def _declared(self, tree: Tree) -> tuple[Pin, ...]:
         """Finding the manifests takes a listing of the whole commit, so that is done only where today's differ."""
         digests = self._digests(tree)
-        has_same_files = [*map(bool, digests)] == [*map(bool, self._digests(self._working))]
+        has_same_files = [*map(bool, digests)] == [*map(bool, self._todays_digests)]
         if has_same_files and any(digests) and digests in self._by_digests:
             return self._by_digests[digests]
         try:
@@ -134,7 +134,11 @@ class Timeline:
 
     @cached_property
     def _by_digests(self) -> dict[tuple[str, ...], tuple[Pin, ...]]:
-        return {self._digests(self._working): self._project.pins}
+        return {self._todays_digests: self._project.pins}
+
+    @cached_property
+    def _todays_digests(self) -> tuple[str, ...]:
+        return self._digests(self._working)
 
     def _digests(self, tree: Tree) -> tuple[str, ...]:
         return tuple(tree.digest(path) if path in tree.paths() else "" for path in self._project.files)

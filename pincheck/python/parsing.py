@@ -14,10 +14,11 @@ _STARRED_NAME = re.compile(rb"(?<=, )\*\((\w+)\)")
 
 
 def parse(data: bytes) -> Tree:
-    tree = _PARSER.parse(_LAZY_IMPORT.sub(rb"\1\2     ", data) if b"lazy " in data else data)
+    data = _LAZY_IMPORT.sub(rb"\1\2     ", data) if b"lazy " in data else data
+    tree = _PARSER.parse(data)
     if tree.root_node.has_error and (mended := _without_bare_stars(data, tree.root_node)) != data:
-        other = _PARSER.parse(_LAZY_IMPORT.sub(rb"\1\2     ", mended))
-        return tree if first_error(other.root_node) is not None else other
+        other = _PARSER.parse(mended)
+        return other if first_error(other.root_node) is None else tree
     return tree
 
 
@@ -47,6 +48,7 @@ def _without_bare_stars(data: bytes, root: Syntax) -> bytes:
     for error in _errors(root):
         for token in (error.prev_sibling, *error.children):
             if token and token.type == "*":
-                name = _STARRED_NAME.match(data, token.start_byte)
-                text[token.start_byte : name.end() if name else token.end_byte] = b"* %b " % name[1] if name else b"~"
+                target = _STARRED_NAME.match(data, token.start_byte)
+                stand_in = b"* %b " % target[1] if target else b"~"
+                text[token.start_byte : token.start_byte + len(stand_in)] = stand_in
     return bytes(text)

@@ -21,10 +21,7 @@ def is_filled_by_compiled_code(cls: Type) -> bool:
 
 def _named(cls: classes.Class, dotted: str) -> Value:
     first, *rest = dotted.split(".")
-    value = force(cls.scope.enclosing().find(first, END))
-    for name in rest:
-        value = force(attributes.find(value, name).value)
-    return value
+    return attributes.along(force(cls.scope.enclosing().find(first, END)), rest)
 
 
 def _is_compiled(callee: Value) -> bool:
